@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace vestib {
+
+/// Without leading and trailing blanks, line ends and no-break spaces.
+std::string_view trimmed(std::string_view text);
+
+/// ASCII letters only, whatever the locale.
+std::string lower_case(std::string_view text);
+
+/// The trimmed pieces between separators.
+std::vector<std::string> split(std::string_view text, char separator);
+
+/// The finite number that is the whole of `text`, with a decimal point.
+std::optional<double> parse_number(std::string_view text);
+
+/// A user's text in quotes, cut short and on one line, for a message.
+std::string in_quotes(std::string_view text);
+
+/// "did you mean 'x'?" when one of `known` is close to `given`, and otherwise the choices.
+std::string suggestion(std::string_view given, std::span<const std::string> known);
+
+/// "1 row", "3 rows".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// "4.2 s", "12.5 min", "3.1 h".
+std::string duration_in_words(double duration_s);
+
+}  // namespace vestib

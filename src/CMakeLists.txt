@@ -1,0 +1,31 @@
+# SIMD packs are struct members, which Arm's and RISC-V's sizeless vectors cannot be; those CPUs use NEON or
+# plain code. SSSE3 adds compile time and serves no CPU in use.
+add_library(vestib_highway INTERFACE)
+target_link_libraries(vestib_highway INTERFACE hwy::hwy)
+target_compile_definitions(vestib_highway INTERFACE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+
+vestib_module(core PRIVATE vestib_highway TBB::tbb Random123::Random123 FastFloat::fast_float Boost::headers)
+set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS VESTIB_VERSION="${PROJECT_VERSION}")
+
+vestib_module(motion USES core PRIVATE Eigen3::Eigen)
+
+vestib_module(perception USES motion PRIVATE vestib_highway)
+
+vestib_module(io USES motion
+  PRIVATE csv::csv FastFloat::fast_float Iconv::Iconv OpenSSL::Crypto PkgConfig::libzip PkgConfig::matio
+          pugixml::pugixml tomlplusplus::tomlplusplus Boost::headers)
+file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/scenarios/*.toml)
+vestib_embed(vestib_io example_scenarios ${scenarios})
+
+vestib_module(report USES core PUBLIC nlohmann_json::nlohmann_json)
+vestib_embed(vestib_report report_assets
+  ${VESTIB_PLOTLY_JS} ${PROJECT_SOURCE_DIR}/web/report.css ${PROJECT_SOURCE_DIR}/web/report.js)
+
+vestib_module(jobs USES io report perception)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(vestib_cli ${cli_sources})
+set_target_properties(vestib_cli PROPERTIES OUTPUT_NAME vestib)
+target_include_directories(vestib_cli PRIVATE .)
+target_link_libraries(vestib_cli PRIVATE vestib::jobs CLI11::CLI11 fmt::fmt)

@@ -1,0 +1,213 @@
+// A SIMD vector that behaves like a number, so that an equation is written once for `double` and for lanes.
+// Highway includes this file once per target.
+#if defined(VESTIB_CORE_PACK_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef VESTIB_CORE_PACK_INL_H
+#undef VESTIB_CORE_PACK_INL_H
+#else
+#define VESTIB_CORE_PACK_INL_H
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "vestib/core/units.h"
+#include "vestib/core/vec3.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace vestib::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+#include "vestib/core/vec3_algebra.inc"
+
+template <class Lane>
+struct Pack {
+  using Tag = hn::ScalableTag<Lane>;
+  hn::Vec<Tag> v;
+
+  Pack() = default;  // trivial, so that code compiled for no target can hold packs
+  HWY_INLINE Pack(hn::Vec<Tag> vector) : v(vector) {}
+  HWY_INLINE explicit Pack(double value) : v(hn::Set(Tag(), static_cast<Lane>(value))) {}
+};
+
+template <class T>
+struct LaneTraits {
+  using Lane = T;
+  static constexpr std::size_t kCount = 1;
+};
+template <class L>
+struct LaneTraits<Pack<L>> {
+  using Lane = L;
+  static constexpr std::size_t kCount = hn::MaxLanes(hn::ScalableTag<L>());
+};
+template <class T>
+using LaneOf = typename LaneTraits<T>::Lane;
+template <class T>
+constexpr std::size_t kLanes = LaneTraits<T>::kCount;
+
+// clang-format off
+template <class L> HWY_INLINE Pack<L> operator+(Pack<L> a, Pack<L> b) { return hn::Add(a.v, b.v); }
+template <class L> HWY_INLINE Pack<L> operator-(Pack<L> a, Pack<L> b) { return hn::Sub(a.v, b.v); }
+template <class L> HWY_INLINE Pack<L> operator*(Pack<L> a, Pack<L> b) { return hn::Mul(a.v, b.v); }
+template <class L> HWY_INLINE Pack<L> operator/(Pack<L> a, Pack<L> b) { return hn::Div(a.v, b.v); }
+template <class L> HWY_INLINE Pack<L> operator-(Pack<L> a) { return hn::Neg(a.v); }
+template <class L> HWY_INLINE auto operator<(Pack<L> a, Pack<L> b) { return hn::Lt(a.v, b.v); }
+
+template <class L> HWY_INLINE Pack<L> abs(Pack<L> a) { return hn::Abs(a.v); }
+template <class L> HWY_INLINE Pack<L> sqrt(Pack<L> a) { return hn::Sqrt(a.v); }
+template <class L> HWY_INLINE Pack<L> exp(Pack<L> a) { return hn::Exp(typename Pack<L>::Tag(), a.v); }
+template <class L> HWY_INLINE Pack<L> min(Pack<L> a, Pack<L> b) { return hn::Min(a.v, b.v); }
+template <class L> HWY_INLINE Pack<L> max(Pack<L> a, Pack<L> b) { return hn::Max(a.v, b.v); }
+using std::abs, std::atan2, std::exp, std::sqrt;
+HWY_INLINE double min(double a, double b) { return a < b ? a : b; }
+HWY_INLINE double max(double a, double b) { return a < b ? b : a; }
+
+template <class Mask, class L>
+HWY_INLINE Pack<L> select(Mask mask, Pack<L> yes, Pack<L> no) { return hn::IfThenElse(mask, yes.v, no.v); }
+HWY_INLINE double select(bool mask, double yes, double no) { return mask ? yes : no; }
+
+template <class L> HWY_INLINE double first_lane(Pack<L> a) { return hn::GetLane(a.v); }
+template <class L> HWY_INLINE double sum_of_lanes(Pack<L> a) { return hn::GetLane(hn::SumOfLanes(typename Pack<L>::Tag(), a.v)); }
+template <class L> HWY_INLINE double min_of_lanes(Pack<L> a) { return hn::GetLane(hn::MinOfLanes(typename Pack<L>::Tag(), a.v)); }
+template <class L> HWY_INLINE bool any_negative(Pack<L> a) { return !hn::AllFalse(typename Pack<L>::Tag(), a < Pack<L>(0.0)); }
+HWY_INLINE bool any_negative(double a) { return a < 0.0; }
+HWY_INLINE double first_lane(double a) { return a; }
+HWY_INLINE double sum_of_lanes(double a) { return a; }
+HWY_INLINE double min_of_lanes(double a) { return a; }
+// clang-format on
+
+/// A pack's worth of values from memory; floats widen to a pack of doubles.
+template <class T, class Source>
+HWY_INLINE T load(const Source* values) {
+  if constexpr (std::is_same_v<T, double>) {
+    return *values;
+  } else if constexpr (std::is_same_v<Source, LaneOf<T>>) {
+    return hn::LoadU(typename T::Tag(), values);
+  } else {
+    return hn::PromoteTo(typename T::Tag(), hn::LoadU(hn::Rebind<Source, typename T::Tag>(), values));
+  }
+}
+
+/// A pack to memory; doubles narrow to floats.
+template <class T, class Target>
+HWY_INLINE void store(T pack, Target* values) {
+  if constexpr (std::is_same_v<T, double>) {
+    *values = static_cast<Target>(pack);
+  } else if constexpr (std::is_same_v<Target, LaneOf<T>>) {
+    hn::StoreU(pack.v, typename T::Tag(), values);
+  } else {
+    const hn::Rebind<Target, typename T::Tag> narrow;
+    hn::StoreU(hn::DemoteTo(narrow, pack.v), narrow, values);
+  }
+}
+
+template <class T>
+HWY_INLINE T with_first_lane(T pack, double value) {
+  if constexpr (std::is_same_v<T, double>) {
+    return value;
+  } else {
+    return select(hn::FirstN(typename T::Tag(), 1), T(value), pack);
+  }
+}
+
+/// The same vector in every lane.
+template <class T, template <class> class AnyVector3>
+HWY_INLINE Vector3<T> broadcast(const AnyVector3<double>& v) {
+  return {T(v.x), T(v.y), T(v.z)};
+}
+
+template <class L>
+HWY_INLINE Pack<L> atan2(Pack<L> y, Pack<L> x) {
+  using T = Pack<L>;
+  const T ratio = min(abs(x), abs(y)) / max(max(abs(x), abs(y)), T(1e-30));
+  const T octant = hn::Atan(typename T::Tag(), ratio.v);
+  const T quadrant = select(abs(x) < abs(y), T(kPi / 2) - octant, octant);
+  return hn::CopySign(select(x < T(0.0), T(kPi) - quadrant, quadrant).v, y.v);
+}
+
+/// The angle of a cosine in [0, 1], over its sine.
+HWY_INLINE double acute_angle_over_sine(double cosine) {
+  const double y = 1.0 - cosine;
+  if (y > 0.02) return std::acos(cosine) / sqrt(y * (2.0 - y));
+  const double y2 = y * y;  // the Taylor series, to rounding error
+  return (1.0 + y * (1.0 / 3)) +
+         y2 * ((2.0 / 15 + y * (2.0 / 35)) +
+               y2 * ((8.0 / 315 + y * (8.0 / 693)) + y2 * (16.0 / 3003 + y * (16.0 / 6435))));
+}
+
+template <class L>
+HWY_INLINE Pack<L> acute_angle_over_sine(Pack<L> cosine) {
+  using T = Pack<L>;
+  // A Chebyshev fit, good to 1e-6, and exact at a cosine of 1.
+  constexpr double k[] = {0.333334484,  0.133221145,   0.0588929529, 0.0154119851,
+                          0.0376858594, -0.0275121055, 0.0197597923};
+  const T y = T(1.0) - cosine;
+  const T y2 = y * y;
+  return (T(1.0) + y * T(k[0])) + y2 * (T(k[1]) + y * T(k[2])) +
+         (y2 * y2) * ((T(k[3]) + y * T(k[4])) + y2 * (T(k[5]) + y * T(k[6])));
+}
+
+HWY_INLINE double inverse_sqrt(double a) { return 1.0 / sqrt(a); }
+
+template <class L>
+HWY_INLINE Pack<L> inverse_sqrt(Pack<L> a) {
+  if constexpr (std::is_same_v<L, double>) {
+    return Pack<L>(1.0) / sqrt(a);
+  } else {
+    const Pack<L> guess = hn::ApproximateReciprocalSqrt(a.v);
+    return guess + (Pack<L>(0.5) * guess) * (Pack<L>(1.0) - (a * guess) * guess);  // one Newton step
+  }
+}
+
+/// The unit vector of a x b times the angle between them; zero if either is zero.
+template <class T>
+HWY_INLINE Vector3<T> angle_vector(const Vector3<T>& a, const Vector3<T>& b) {
+  const T tiny(1e-30);
+  const T inverse_lengths = inverse_sqrt(dot(a, a) * dot(b, b) + tiny);
+  const T cosine = dot(a, b) * inverse_lengths;
+  const Vector3<T> axis = cross(a, b);
+  T scale = acute_angle_over_sine(abs(cosine)) * inverse_lengths;
+  if (HWY_UNLIKELY(any_negative(cosine))) {
+    scale = select(cosine < T(0.0), T(kPi) * inverse_sqrt(dot(axis, axis) + tiny) - scale, scale);
+  }
+  return scale * axis;
+}
+
+/// Structs that hold only doubles, one to a lane. The last is repeated if there are too few.
+template <class InLanes, class T, class Plain>
+HWY_INLINE InLanes gather_lanes(const Plain* plain, std::size_t count) {
+  constexpr std::size_t kFields = sizeof(InLanes) / sizeof(T);
+  static_assert(kFields <= sizeof(Plain) / sizeof(double));
+  InLanes packed;
+  auto* lanes = reinterpret_cast<unsigned char*>(&packed);
+  for (std::size_t lane = 0; lane < kLanes<T>; ++lane) {
+    const auto* values = reinterpret_cast<const double*>(plain + (lane < count ? lane : count - 1));
+    for (std::size_t field = 0; field < kFields; ++field) {
+      const auto value = static_cast<LaneOf<T>>(values[field]);
+      std::memcpy(lanes + field * sizeof(T) + lane * sizeof value, &value, sizeof value);
+    }
+  }
+  return packed;
+}
+
+/// The reverse of `gather_lanes`, for the first `count` lanes.
+template <class T, class InLanes, class Plain>
+HWY_INLINE void scatter_lanes(const InLanes& packed, Plain* plain, std::size_t count) {
+  static_assert(sizeof(InLanes) / sizeof(T) <= sizeof(Plain) / sizeof(double));
+  const auto* lanes = reinterpret_cast<const unsigned char*>(&packed);
+  for (std::size_t lane = 0; lane < kLanes<T> && lane < count; ++lane) {
+    auto* values = reinterpret_cast<double*>(plain + lane);
+    for (std::size_t field = 0; field < sizeof(InLanes) / sizeof(T); ++field) {
+      LaneOf<T> value = 0;
+      std::memcpy(&value, lanes + field * sizeof(T) + lane * sizeof value, sizeof value);
+      values[field] = value;
+    }
+  }
+}
+
+}  // namespace vestib::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

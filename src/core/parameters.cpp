@@ -1,0 +1,124 @@
+#include "vestib/core/parameters.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "vestib/core/errors.h"
+#include "vestib/core/text.h"
+
+namespace vestib {
+namespace {
+
+constexpr std::string_view kAutomatic = "auto";
+
+std::optional<double> number_in_range(std::string_view text, const NumberSpec& spec) {
+  const std::optional<double> value = parse_number(text);
+  return value && *value >= spec.low && *value <= spec.high ? value : std::nullopt;
+}
+
+Parameter describe(std::string name, const NumberSpec& spec, std::string_view range_pattern) {
+  return {std::move(name), std::string(spec.unit),
+          fmt::format(fmt::runtime(range_pattern), spec.low, spec.high), std::string(spec.meaning)};
+}
+
+}  // namespace
+
+std::string to_text(const ParameterValue& value) {
+  return std::visit(
+      []<class T>(const T& held) {
+        if constexpr (std::is_same_v<T, std::monostate>) {
+          return std::string(kAutomatic);
+        } else {
+          return fmt::format("{}", held);
+        }
+      },
+      value);
+}
+
+void ParameterSet::add(std::string name, double& field, const NumberSpec& spec) {
+  const auto try_set = [&field, spec](std::string_view text) {
+    const std::optional<double> value = number_in_range(text, spec);
+    field = value.value_or(field);
+    return value.has_value();
+  };
+  entries_.push_back({describe(std::move(name), spec, "{} to {}"), [&field] { return field; }, try_set});
+}
+
+void ParameterSet::add(std::string name, std::optional<double>& field, const NumberSpec& spec) {
+  const auto get = [&field] { return field ? ParameterValue(*field) : ParameterValue(); };
+  const auto try_set = [&field, spec](std::string_view text) {
+    field = number_in_range(text, spec);
+    return field || text == kAutomatic;
+  };
+  entries_.push_back({describe(std::move(name), spec, "{} to {}, or auto"), get, try_set});
+}
+
+void ParameterSet::add(std::string name, int& field, const NumberSpec& spec) {
+  const auto try_set = [&field, spec](std::string_view text) {
+    const std::optional<double> value = number_in_range(text, spec);
+    if (!value || *value != std::round(*value)) return false;
+    field = static_cast<int>(*value);
+    return true;
+  };
+  entries_.push_back(
+      {describe(std::move(name), spec, "{} to {}, whole"), [&field] { return field; }, try_set});
+}
+
+void ParameterSet::add(std::string name, bool& field, std::string_view meaning) {
+  const auto try_set = [&field](std::string_view text) {
+    const std::string word = lower_case(text);
+    field = word == "true" || word == "1";
+    return field || word == "false" || word == "0";
+  };
+  entries_.push_back(
+      {{std::move(name), "", "true, false", std::string(meaning)}, [&field] { return field; }, try_set});
+}
+
+void ParameterSet::add_choice(std::string name, std::vector<std::string> choices, std::string_view meaning,
+                              const std::function<std::size_t()>& get,
+                              const std::function<void(std::size_t)>& set) {
+  const auto try_set = [choices, set](std::string_view text) {
+    const auto found = std::ranges::find(choices, lower_case(text), lower_case);
+    if (found != choices.end()) set(static_cast<std::size_t>(found - choices.begin()));
+    return found != choices.end();
+  };
+  Parameter description{std::move(name), "", fmt::format("{}", fmt::join(choices, ", ")),
+                        std::string(meaning)};
+  entries_.push_back(
+      {std::move(description), [choices = std::move(choices), get] { return choices.at(get()); }, try_set});
+}
+
+void ParameterSet::set(const Entry& entry, std::string_view value) {
+  if (entry.try_set(trimmed(value))) return;
+  const Parameter& parameter = entry.description;
+  throw InputError(fmt::format("{} cannot be {}; it takes {}{}", parameter.name, in_quotes(value),
+                               parameter.range, parameter.unit.empty() ? "" : " (" + parameter.unit + ")"));
+}
+
+void ParameterSet::apply(std::span<const Setting> settings) const {
+  std::vector<std::string> names;
+  names.reserve(entries_.size());
+  for (const Entry& entry : entries_) names.push_back(entry.description.name);
+  for (const Setting& setting : settings) {
+    const auto found = std::ranges::find(names, setting.name);
+    if (found == names.end()) {
+      throw InputError(fmt::format("this command has no parameter {}; {}", in_quotes(setting.name),
+                                   suggestion(setting.name, names)));
+    }
+    set(entries_[static_cast<std::size_t>(found - names.begin())], setting.value);
+  }
+}
+
+void ParameterSet::validate() const {
+  for (const Entry& entry : entries_) set(entry, to_text(entry.get()));
+}
+
+std::vector<Parameter> ParameterSet::list() const {
+  std::vector<Parameter> parameters;
+  for (const Entry& entry : entries_) parameters.emplace_back(entry.description).value = entry.get();
+  return parameters;
+}
+
+}  // namespace vestib

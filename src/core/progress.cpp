@@ -1,0 +1,34 @@
+#include "vestib/core/progress.h"
+
+#include <algorithm>
+
+#include "vestib/core/errors.h"
+
+namespace vestib {
+
+void Progress::begin(std::string stage, std::uint64_t total) {
+  throw_if_stopped();
+  const std::lock_guard lock(mutex_);
+  stage_ = std::move(stage);
+  total_ = total;
+  began_ = std::chrono::steady_clock::now();
+  done_ = 0;
+}
+
+void Progress::advance(std::uint64_t amount) {
+  done_.fetch_add(amount, std::memory_order_relaxed);
+  throw_if_stopped();
+}
+
+void Progress::throw_if_stopped() const {
+  if (stop_requested_) throw Interrupted();
+}
+
+Progress::Snapshot Progress::snapshot() const {
+  const std::lock_guard lock(mutex_);
+  const double fraction = total_ == 0 ? 0.0 : static_cast<double>(done_) / static_cast<double>(total_);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began_;
+  return {stage_, std::min(fraction, 1.0), elapsed.count()};
+}
+
+}  // namespace vestib

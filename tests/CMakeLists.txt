@@ -1,0 +1,18 @@
+# One program for each module, from tests/MODULE/*.cpp, linked to that module alone.
+add_custom_target(vestib_tests)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(TRANSFORM test_sources REPLACE "/.*" "" OUTPUT_VARIABLE modules)
+list(REMOVE_DUPLICATES modules)
+
+foreach(module ${modules})
+  set(sources ${test_sources})
+  list(FILTER sources INCLUDE REGEX "^${module}/")
+  add_executable(test_${module} ${sources})
+  target_include_directories(test_${module} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(test_${module} PRIVATE VESTIB_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(test_${module} PRIVATE -O1)  # the tests themselves need only compile quickly
+  target_link_libraries(test_${module} PRIVATE vestib::${module} GTest::gmock_main rapidcheck fmt::fmt Eigen3::Eigen)
+  add_dependencies(vestib_tests test_${module})
+  add_test(NAME ${module} COMMAND test_${module} --gtest_brief=1)
+  set_tests_properties(${module} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+endforeach()
