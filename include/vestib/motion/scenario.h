@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vestib/core/progress.h"
+#include "vestib/motion/motion.h"
+
+namespace vestib {
+
+/// What a scenario controls. A vehicle turns about the vertical and accelerates; on it a seat yaws, then
+/// pitches, then rolls; in the seat the body spins about its own long axis.
+enum class Channel {
+  roll,
+  pitch,
+  yaw,
+  turn,
+  spin,
+  radius,
+  airspeed,
+  forward,
+  left,
+  up,
+  gravity,
+  load,
+  light,
+  scene_turn,
+  scene_roll,
+  scene_pitch,
+  load_share,  ///< how far `load` has taken over from gravity; follows `load`, and has no key of its own
+};
+
+struct ChannelSpec {
+  std::string_view key;  ///< in a scenario file, with its unit
+  double to_model;
+  double low;
+  double high;
+  bool is_angle = false;  ///< an angle cannot jump
+};
+
+/// Of each channel that has a key, in the order of `Channel`.
+std::span<const ChannelSpec> channel_specs();
+
+/// A channel's new course, in the models' units. It holds until the channel is changed again.
+struct Change {
+  Channel channel = Channel::roll;
+  std::optional<double> target;  ///< empty keeps the present centre; for `load`, switches it off
+  double amplitude = 0.0;        ///< of a sine about the target, starting with the segment
+  double frequency_hz = 0.0;
+};
+
+struct Segment {
+  double duration_s = 0.0;
+  std::vector<Change> changes;
+  std::optional<double> ramp_s;  ///< by default a second for angles and a step for the rest
+  std::string label;
+};
+
+/// Starts upright, at rest and in the dark.
+struct Scenario {
+  std::vector<Segment> segments;
+  double gravity_g = 1.0;
+  double rate_hz = 100.0;
+};
+
+inline constexpr double kMostScenarioSamples = 5e7;
+
+/// Throws `InputError`, naming the segment, for one that no body could follow or that is too fast to sample.
+Motion simulate(const Scenario& scenario, Progress& progress);
+
+}  // namespace vestib

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+
+#include "vestib/core/progress.h"
+#include "vestib/core/random.h"
+#include "vestib/motion/motion.h"
+#include "vestib/perception/parameters.h"
+#include "vestib/perception/percept.h"
+
+namespace vestib {
+
+enum class Adaptation { none, grid };
+
+enum class Arithmetic {
+  fastest,    ///< a bank of hypotheses runs in single-precision SIMD lanes; a lone observer in double
+  reference,  ///< the same equations, all in scalar double precision
+};
+
+struct PerceiveOptions {
+  Adaptation adaptation = Adaptation::none;
+  std::uint64_t seed = kDefaultSeed;
+  bool full_posterior = false;  ///< at every sample, and not at about a thousand of them
+  Arithmetic arithmetic = Arithmetic::fastest;
+};
+
+/// A person who keeps their state from one block of samples to the next.
+class Perceiver {
+ public:
+  /// Throws `InputError` for parameters out of range.
+  explicit Perceiver(const PerceptionParameters& parameters, const PerceiveOptions& options = {});
+  ~Perceiver();
+  Perceiver(Perceiver&&) noexcept;
+  Perceiver& operator=(Perceiver&&) noexcept;
+
+  /// The percept during `motion`, which follows on from the last block in time. At the very first sample and
+  /// after each gap the person starts from rest; what they believe of gravity carries on.
+  Percept advance(const Motion& motion, Progress& progress);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+inline Percept perceive(const Motion& motion, const PerceptionParameters& parameters = {},
+                        const PerceiveOptions& options = {}) {
+  Progress progress;
+  return Perceiver(parameters, options).advance(motion, progress);
+}
+
+}  // namespace vestib

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "vestib/core/vec3.h"
+
+namespace vestib {
+
+/// A vector's x, y and z over time, in head axes.
+struct VectorSeries {
+  std::array<std::vector<float>, 3> axes;
+
+  Vec3 operator[](std::size_t sample) const { return {axes[0][sample], axes[1][sample], axes[2][sample]}; }
+};
+
+/// The probability of each hypothesis at some of the samples.
+struct Posterior {
+  std::vector<double> gravity_g;
+  std::vector<std::size_t> samples;
+  std::vector<float> probability;  ///< a row of hypotheses for each of `samples`
+};
+
+/// What a person feels, with a value for each sample of the motion.
+struct Percept {
+  std::vector<float> roll_deg;
+  std::vector<float> pitch_deg;
+  VectorSeries rate_deg_s;
+  VectorSeries accel_g;
+  VectorSeries down;
+  std::vector<float> conflict_accel_g;
+  std::vector<float> conflict_tilt_deg;
+  std::vector<float> conflict_rate_deg_s;
+
+  // With adaptation only.
+  std::vector<float> gravity_estimate_g;
+  Posterior posterior;
+
+  // Only where the motion has a truth.
+  std::vector<float> true_roll_deg;
+  std::vector<float> true_pitch_deg;
+  std::vector<float> tilt_error_deg;  ///< between felt and true down
+
+  std::size_t size() const { return roll_deg.size(); }
+};
+
+}  // namespace vestib

@@ -1,0 +1,233 @@
+#include "vestib/motion/scenario.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "vestib/core/errors.h"
+#include "vestib/core/memory.h"
+#include "vestib/core/units.h"
+
+namespace vestib {
+namespace {
+
+constexpr double kDegree = radians(1.0);
+constexpr double kPerG = 1.0 / kStandardGravity_m_s2;
+
+constexpr ChannelSpec kSpecs[] = {
+    {"roll_deg", kDegree, -3600, 3600, true},
+    {"pitch_deg", kDegree, -3600, 3600, true},
+    {"yaw_deg", kDegree, -3600, 3600, true},
+    {"turn_deg_s", kDegree, -2000, 2000},
+    {"spin_deg_s", kDegree, -2000, 2000},
+    {"radius_m", 1, 0, 1e5},
+    {"airspeed_m_s", 1, 0, 1e4},
+    {"forward_m_s2", kPerG, -1000, 1000},
+    {"left_m_s2", kPerG, -1000, 1000},
+    {"up_m_s2", kPerG, -1000, 1000},
+    {"gravity_g", 1, 0, 100},
+    {"load_g", 1, -100, 100},
+    {"light", 1, 0, 1},
+    {"scene_turn_deg_s", kDegree, -2000, 2000},
+    {"scene_roll_deg", kDegree, -180, 180},
+    {"scene_pitch_deg", kDegree, -180, 180},
+};
+constexpr auto kChannels = static_cast<std::size_t>(Channel::load_share) + 1;
+static_assert(std::size(kSpecs) + 1 == kChannels);
+
+struct Course {
+  double value = 0.0;
+  double rate = 0.0;
+};
+
+/// A channel since it was last changed: a ramp, plus a sine.
+struct Track {
+  double start_s = 0.0;
+  double ramp_s = 0.0;
+  double from = 0.0;
+  double to = 0.0;
+  double amplitude = 0.0;
+  double angular_frequency = 0.0;
+  bool eased = false;
+
+  Course at(double time_s) const {
+    const double elapsed_s = std::max(time_s - start_s, 0.0);
+    Course course{to};
+    if (elapsed_s < ramp_s - 1e-9) {
+      const double phase = elapsed_s / ramp_s;
+      course.value = std::lerp(from, to, eased ? 0.5 - 0.5 * std::cos(kPi * phase) : phase);
+      course.rate = (to - from) / ramp_s * (eased ? 0.5 * kPi * std::sin(kPi * phase) : 1.0);
+    }
+    if (amplitude != 0.0) {
+      course.value += amplitude * std::sin(angular_frequency * elapsed_s);
+      course.rate += amplitude * angular_frequency * std::cos(angular_frequency * elapsed_s);
+    }
+    return course;
+  }
+};
+
+/// A joint that turns about one axis.
+class Joint {
+ public:
+  Joint(std::size_t axis, double angle_rad) : first_((axis + 1) % 3), second_((axis + 2) % 3) {
+    if (angle_rad != 0.0) sincos(angle_rad, &sine_, &cosine_);
+  }
+
+  /// `v`, given in the axes before the joint, in those after it.
+  Vec3 operator()(const Vec3& v) const {
+    Vec3 turned = v;
+    turned[first_] = cosine_ * v[first_] + sine_ * v[second_];
+    turned[second_] = cosine_ * v[second_] - sine_ * v[first_];
+    return turned;
+  }
+
+ private:
+  std::size_t first_, second_;
+  double sine_ = 0.0, cosine_ = 1.0;
+};
+
+class Simulation {
+ public:
+  Simulation(const Scenario& scenario, std::size_t samples) : rate_hz_(scenario.rate_hz) {
+    track(Channel::gravity).to = scenario.gravity_g;
+    motion_ = {reserved_series<double>(samples), reserved_series<Vec3>(samples),
+               reserved_series<Vec3>(samples),
+               Truth{reserved_series<Vec3>(samples), reserved_series<double>(samples)}};
+    motion_.force_before_g = scenario.gravity_g * kUprightDown;
+    const auto lights_up = [](const Change& change) {
+      return change.channel == Channel::light && change.target > 0.0;
+    };
+    for (const Segment& segment : scenario.segments) {
+      if (std::ranges::any_of(segment.changes, lights_up)) motion_.sight.emplace();
+    }
+  }
+
+  void begin(const Segment& segment, double start_s) {
+    ++segment_number_;
+    for (const Change& change : segment.changes) apply(change, segment, start_s);
+    const Track& turn = track(Channel::turn);
+    const bool turn_jumps = turn.start_s == start_s && turn.from != turn.to && turn.ramp_s == 0.0;
+    if (turn_jumps && at(Channel::radius, start_s).value > 0.0)
+      refuse("an arm cannot change speed in no time; give ramp_s");
+  }
+
+  void add_sample(double time_s) {
+    const auto value = [&](Channel channel) { return at(channel, time_s).value; };
+    const Course roll = at(Channel::roll, time_s), pitch = at(Channel::pitch, time_s),
+                 yaw = at(Channel::yaw, time_s);
+    const Course turn = at(Channel::turn, time_s);
+    const double gravity_g = value(Channel::gravity), radius_m = value(Channel::radius);
+
+    // In the vehicle's axes. The arm's axis is to the left.
+    Vec3 acceleration_g = {value(Channel::forward) + kPerG * radius_m * turn.rate,
+                           value(Channel::left) + kPerG * radius_m * turn.value * turn.value,
+                           value(Channel::up)};
+    double turn_rad_s = turn.value;
+    if (const double airspeed_m_s = value(Channel::airspeed); airspeed_m_s > 0.0) {
+      if (std::abs(roll.value) > radians(85.0) || airspeed_m_s < 1.0)
+        refuse("a level turn needs 1 m/s and a bank under 85 degrees");
+      const double inward_g = -gravity_g * std::tan(roll.value);
+      acceleration_g.y += inward_g;
+      turn_rad_s += inward_g * kStandardGravity_m_s2 / airspeed_m_s;
+    }
+
+    const double spin_rad_s = value(Channel::spin);
+    if (motion_.size() > 0) spin_rad_ += 0.5 * (spin_rad_s + last_spin_rad_s_) / rate_hz_;
+    last_spin_rad_s_ = spin_rad_s;
+
+    const Joint yawed(2, yaw.value), pitched(1, pitch.value), rolled(0, roll.value), spun(2, spin_rad_);
+    const auto to_head = [&](const Vec3& in_vehicle) { return spun(rolled(pitched(yawed(in_vehicle)))); };
+    const Vec3 down = to_head(kUprightDown);
+    const Vec3 rate_rad_s = spun(rolled(Vec3{roll.rate, pitch.rate, 0.0}) + Vec3{0.0, 0.0, spin_rad_s}) -
+                            (turn_rad_s + yaw.rate) * down;
+    motion_.time_s.push_back(time_s);
+    motion_.rate_rad_s.push_back(rate_rad_s);
+    motion_.force_g.push_back((1.0 - value(Channel::load_share)) *
+                                  (gravity_g * down - to_head(acceleration_g)) +
+                              value(Channel::load) * kUprightDown);
+    motion_.truth->down.push_back(down);
+    motion_.truth->gravity_g.push_back(gravity_g);
+    if (!motion_.sight) return;
+    const Vec3 scene_down =
+        Joint(1, -value(Channel::scene_pitch))(Joint(0, -value(Channel::scene_roll))(kUprightDown));
+    motion_.sight->light.push_back(value(Channel::light) >= 0.5 ? 1 : 0);
+    motion_.sight->rate_rad_s.push_back(rate_rad_s + value(Channel::scene_turn) * down);
+    motion_.sight->down.push_back(to_head(scene_down));
+  }
+
+  Motion take() { return std::move(motion_); }
+
+ private:
+  Track& track(Channel channel) { return tracks_[static_cast<std::size_t>(channel)]; }
+  Course at(Channel channel, double time_s) { return track(channel).at(time_s); }
+
+  [[noreturn]] void refuse(const std::string& reason) const {
+    throw InputError(fmt::format("segment {}: {}", segment_number_, reason));
+  }
+
+  void apply(const Change& change, const Segment& segment, double start_s) {
+    const ChannelSpec& spec = channel_specs()[static_cast<std::size_t>(change.channel)];
+    const double ramp_s = segment.ramp_s.value_or(spec.is_angle ? std::min(1.0, segment.duration_s) : 0.0);
+    const auto steer = [&](Channel channel, double target, double amplitude) {
+      track(channel) = {start_s,      ramp_s,    at(channel, start_s).value,
+                        target,       amplitude, 2 * kPi * change.frequency_hz,
+                        spec.is_angle};
+    };
+    if (change.channel == Channel::load) {
+      steer(Channel::load_share, change.target ? 1.0 : 0.0, 0.0);
+      steer(Channel::load, change.target.value_or(0.0), change.amplitude);
+    } else {
+      steer(change.channel, change.target.value_or(track(change.channel).to), change.amplitude);
+    }
+    const Track& changed = track(change.channel);
+    if (spec.is_angle && std::abs(changed.to - changed.from) > 1e-9 && ramp_s * rate_hz_ < 10.0) {
+      refuse(fmt::format("{} needs 10 samples to change; raise ramp_s or rate_hz", spec.key));
+    }
+    if (change.frequency_hz * 10.0 > rate_hz_) refuse("a sine needs 10 samples a cycle; raise rate_hz");
+    if (change.channel == Channel::gravity && changed.to < std::abs(changed.amplitude))
+      refuse("gravity cannot swing below 0");
+  }
+
+  double rate_hz_;
+  std::array<Track, kChannels> tracks_{};
+  std::size_t segment_number_ = 0;
+  double spin_rad_ = 0.0;
+  double last_spin_rad_s_ = 0.0;
+  Motion motion_;
+};
+
+}  // namespace
+
+std::span<const ChannelSpec> channel_specs() { return kSpecs; }
+
+Motion simulate(const Scenario& scenario, Progress& progress) {
+  double duration_s = 0.0;
+  for (const Segment& segment : scenario.segments) duration_s += segment.duration_s;
+  const double steps = std::floor(duration_s * scenario.rate_hz + 1e-6);
+  if (!(steps >= 1.0 && steps <= kMostScenarioSamples)) {
+    throw InputError(fmt::format(
+        "the scenario has {:.3g} samples, and may have 2 to {:.0f} million; change its durations or rate_hz",
+        steps + 1, kMostScenarioSamples / 1e6));
+  }
+  const auto samples = static_cast<std::size_t>(steps) + 1;
+  constexpr std::size_t kSamplesPerReport = 1U << 14U;
+  progress.begin("Simulating", samples);
+  Simulation simulation(scenario, samples);
+  std::size_t sample = 0;
+  double start_s = 0.0;
+  for (const Segment& segment : scenario.segments) {
+    simulation.begin(segment, start_s);
+    start_s += segment.duration_s;
+    // A sample on a boundary belongs to the later segment.
+    const auto next_first = static_cast<std::size_t>(std::ceil(start_s * scenario.rate_hz - 1e-6));
+    for (; sample < (&segment == &scenario.segments.back() ? samples : std::min(next_first, samples));
+         ++sample) {
+      simulation.add_sample(static_cast<double>(sample) / scenario.rate_hz);
+      if (sample % kSamplesPerReport == 0) progress.advance(kSamplesPerReport);
+    }
+  }
+  return simulation.take();
+}
+
+}  // namespace vestib

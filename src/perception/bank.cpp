@@ -1,0 +1,178 @@
+#include "perception/bank.h"
+
+#include <algorithm>
+
+#include "vestib/core/simd.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "perception/bank.cpp"
+#include <hwy/foreach_target.h>
+// foreach_target.h comes first.
+#include "perception/observer-inl.h"
+#include "perception/posterior-inl.h"
+#include "perception/readout-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace vestib::HWY_NAMESPACE {
+
+/// A bank while it runs: observers in lanes of `T`, and the posterior and the readout in lanes of `Wide`.
+template <class T, class Wide, bool kVision>
+class BankRun {
+ public:
+  explicit BankRun(Bank& bank)
+      : bank_(bank),
+        adapts_(bank.observers.size() > 1),
+        packs_((bank.observers.size() + kLanes<T> - 1) / kLanes<T>),
+        posterior_(bank),
+        last_(gather_lanes<Signals<double>, double>(&bank.last_stimulus, 1)) {
+    sensors_.at = gather_lanes<State<double, kVision>, double>(&bank.sensors, 1);
+    for (std::size_t pack = 0, first = 0; pack < packs_.size(); ++pack, first += kLanes<T>) {
+      const std::size_t left = bank.observers.size() - first;
+      packs_[pack].coefficients = gather_lanes<ObserverCoefficients<T>, T>(&bank.coefficients[first], left);
+      packs_[pack].observers.at = gather_lanes<State<T, kVision>, T>(&bank.observers[first], left);
+    }
+  }
+
+  void run(const Motion& motion, IndexRange samples, Percept& percept) {
+    constexpr std::size_t kMomentsAtOnce = 64;
+    Moment<double, kVision> moments[kMomentsAtOnce];
+    for (std::size_t first = samples.begin; first < samples.end; first += kMomentsAtOnce) {
+      const std::size_t count = std::min(kMomentsAtOnce, samples.end - first);
+      for (std::size_t i = 0; i < count; ++i) {
+        const Stimulus stimulus = stimulus_at(motion, first + i);
+        advance_to(motion.time_s[first + i], gather_lanes<Signals<double>, double>(&stimulus, 1));
+        scatter_lanes<T>(packs_[0].observers.at, &moments[i].observer, 1);
+        moments[i].sensed = sensed<double>(last_.light);
+        if (adapts_) record_belief(first + i, percept);
+      }
+      read_out<Wide>(bank_.coefficients[0], moments, count, motion, first, percept);
+    }
+    save();
+  }
+
+ private:
+  struct ObserverPack {
+    ObserverCoefficients<T> coefficients;
+    Rk4<State<T, kVision>> observers;
+  };
+
+  void save() {
+    scatter_lanes<double>(sensors_.at, &bank_.sensors, 1);
+    scatter_lanes<double>(last_, &bank_.last_stimulus, 1);
+    for (std::size_t pack = 0, first = 0; pack < packs_.size(); ++pack, first += kLanes<T>) {
+      scatter_lanes<T>(packs_[pack].observers.at, &bank_.observers[first], bank_.observers.size() - first);
+    }
+    for (std::size_t i = 0; i < bank_.observers.size(); ++i) bank_.probability[i] = posterior_.probability(i);
+  }
+
+  HWY_INLINE void record_belief(std::size_t sample, Percept& percept) {
+    percept.gravity_estimate_g[sample] = static_cast<float>(bank_.coefficients[0].gravity_g);
+    Posterior& kept = percept.posterior;
+    if (next_kept_ == nullptr) next_kept_ = &*std::ranges::lower_bound(kept.samples, sample);
+    if (*next_kept_ != sample) return;
+    float* row = &kept.probability[static_cast<std::size_t>(next_kept_++ - kept.samples.data()) *
+                                   kept.gravity_g.size()];
+    for (std::size_t i = 0; i < kept.gravity_g.size(); ++i)
+      row[i] = static_cast<float>(posterior_.probability(i + 1));
+  }
+
+  template <class Number>
+  HWY_INLINE Signals<Number> sensed(double light) const {
+    const Signals<double> clean = afferents(sensors_.at, light);
+    const SensorNoise::Sample& noise = bank_.last_noise;
+    return {broadcast<Number>(clean.force_g + broadcast<double>(noise.force_g)),
+            broadcast<Number>(clean.rate_rad_s + broadcast<double>(noise.rate_rad_s)),
+            broadcast<Number>(clean.seen_rate_rad_s), broadcast<Number>(clean.seen_down), Number(light)};
+  }
+
+  /// Light switches at a sample; all else is linear between samples.
+  HWY_INLINE Signals<double> between(const Signals<double>& next, double share) const {
+    const auto blend = [share](const Vector3<double>& from, const Vector3<double>& to)
+                           HWY_ATTR { return from + share * (to - from); };
+    return {blend(last_.force_g, next.force_g), blend(last_.rate_rad_s, next.rate_rad_s),
+            blend(last_.seen_rate_rad_s, next.seen_rate_rad_s), blend(last_.seen_down, next.seen_down),
+            last_.light};
+  }
+
+  /// Every sample ends a step, so a fast input is never aliased and a slow one is interpolated.
+  HWY_INLINE void advance_to(double time_s, const Signals<double>& next) {
+    const double interval_s = time_s - bank_.last_time_s;
+    // Rounding in the stamps must not split a step in two.
+    const int steps = interval_s > 0.0 ? 1 + static_cast<int>(interval_s * steps_per_s_ - 1e-3) : 0;
+    const double share = steps > 1 ? 1.0 / steps : 1.0;
+    const double step_s = share * interval_s;
+    for (int done = 0; done < steps; ++done) {
+      const double elapsed_s = bank_.last_time_s - bank_.first_time_s + done * step_s;
+      if (bank_.noise.is_on()) bank_.last_noise = bank_.noise.over(elapsed_s, elapsed_s + step_s);
+      take_stages<0>(between(next, share * done), step_s);
+      const Signals<double> midway = between(next, share * (done + 0.5));
+      take_stages<1>(midway, step_s);
+      take_stages<2>(midway, step_s);
+      take_stages<3>(between(next, share * (done + 1)), step_s);
+      if (adapts_) believe(posterior_.update(step_s));
+    }
+    last_ = next;
+    bank_.last_time_s = time_s;
+  }
+
+  template <int kStage>
+  HWY_INLINE void take_stages(const Signals<double>& world, double step_s) {
+    const Signals<T> afferent = sensed<T>(world.light);
+    sensors_.take(kStage, sensor_slope(bank_.sensor_coefficients, sensors_.at, world), step_s);
+    for (std::size_t i = 0; i < packs_.size(); ++i) {
+      const Conflicts<T> conflicts =
+          take_stage(packs_[i].observers, kStage, packs_[i].coefficients, afferent, T(step_s));
+      if (kStage == 0 && adapts_) posterior_.observe(i, conflicts);
+    }
+  }
+
+  HWY_INLINE void believe(double gravity_g) {
+    bank_.coefficients[0].gravity_g = gravity_g;
+    packs_[0].coefficients.gravity_g = with_first_lane(packs_[0].coefficients.gravity_g, gravity_g);
+  }
+
+  Bank& bank_;
+  const bool adapts_;
+  const double steps_per_s_ = 1.0 / bank_.longest_step_s;
+  std::vector<ObserverPack> packs_;
+  BankPosterior<T, Wide> posterior_;
+  Rk4<State<double, kVision>> sensors_;
+  Signals<double> last_;
+  const std::size_t* next_kept_ = nullptr;
+};
+
+template <class T, class Wide>
+void run_bank(Bank& bank, const Motion& motion, IndexRange samples, Percept& percept) {
+  if (bank.has_vision) return BankRun<T, Wide, true>(bank).run(motion, samples, percept);
+  BankRun<T, Wide, false>(bank).run(motion, samples, percept);
+}
+
+void advance_fastest(Bank& bank, const Motion& motion, IndexRange samples, Percept& percept) {
+  if (bank.observers.size() == 1) return run_bank<double, Pack<double>>(bank, motion, samples, percept);
+  run_bank<Pack<float>, Pack<double>>(bank, motion, samples, percept);
+}
+
+#if HWY_TARGET == HWY_STATIC_TARGET
+void advance_reference(Bank& bank, const Motion& motion, IndexRange samples, Percept& percept) {
+  run_bank<double, double>(bank, motion, samples, percept);
+}
+#endif
+
+}  // namespace vestib::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace vestib {
+
+HWY_EXPORT(advance_fastest);
+
+void advance_bank(Bank& bank, const Motion& motion, IndexRange samples, Arithmetic arithmetic,
+                  Percept& percept) {
+  const FlushDenormals flush;
+  if (arithmetic == Arithmetic::reference)
+    return HWY_STATIC_DISPATCH(advance_reference)(bank, motion, samples, percept);
+  HWY_DYNAMIC_DISPATCH(advance_fastest)(bank, motion, samples, percept);
+}
+
+}  // namespace vestib
+#endif

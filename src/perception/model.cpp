@@ -1,0 +1,70 @@
+#include "perception/model.h"
+
+#include <algorithm>
+
+#include "vestib/core/units.h"
+#include "vestib/motion/motion.h"
+
+namespace vestib {
+
+SensorCoefficients<double> derive(const SensorParameters& sensors, const VisionParameters& vision) {
+  return {2 * kPi * sensors.low_pass_hz, 1.0 / sensors.canal_tau_s, 1.0 / sensors.canal_adaptation_tau_s,
+          2 * kPi * vision.low_pass_hz};
+}
+
+ObserverCoefficients<double> derive(const ObserverParameters& observer, const VisionParameters& vision) {
+  // K_a is the utricle's gain, plus the difference along the utricle's normal.
+  const double normal_x = -std::sin(radians(observer.utricle_pitch_deg));
+  const double normal_z = std::cos(radians(observer.utricle_pitch_deg));
+  const double extra = observer.k_a_saccule - observer.k_a_utricle;
+  return {.gravity_g = observer.gravity_g,
+          .low_pass_per_s = 2 * kPi * observer.low_pass_hz,
+          .canal_leak_per_s = 1.0 / observer.canal_tau_s,
+          .k_a_xx = observer.k_a_utricle + extra * normal_x * normal_x,
+          .k_a_xz = extra * normal_x * normal_z,
+          .k_a_yy = observer.k_a_utricle,
+          .k_a_zz = observer.k_a_utricle + extra * normal_z * normal_z,
+          .k_f_per_s = observer.k_f_per_s,
+          .k_fw_per_s = observer.k_fw_per_s,
+          .k_w = observer.k_w,
+          .k_wf = observer.k_wf,
+          .felt_rate_scale = 1.0 + 1.0 / observer.k_w,
+          .felt_rate_scale_in_light = 1.0 + 1.0 / (observer.k_w + vision.k_rate),
+          .sight_low_pass_per_s = 2 * kPi * vision.low_pass_hz,
+          .k_seen_rate = vision.k_rate,
+          .k_seen_down_per_s = vision.k_down_per_s};
+}
+
+PlainState resting_sensors(const Vec3& force_g, const Vec3& seen_down) {
+  PlainState state{};
+  state[kOtolith] = force_g;
+  state[kSeenDown] = seen_down;
+  return state;
+}
+
+PlainState resting_observer(const ObserverCoefficients<double>& c, const Vec3& force_g, bool in_light) {
+  // In free fall a sensor's bias would set the direction, so the person starts upright.
+  constexpr double kWeakestStartingForce_g = 0.02;
+  const Vec3 down = norm(force_g) < kWeakestStartingForce_g ? kUprightDown : (1.0 / norm(force_g)) * force_g;
+  // The otolith conflict e settles where (I - K_a) e = f - G d.
+  const Vec3 surplus = force_g - c.gravity_g * down;
+  const double xx = 1.0 - c.k_a_xx, zz = 1.0 - c.k_a_zz, determinant = xx * zz - c.k_a_xz * c.k_a_xz;
+  const Vec3 conflict = {(zz * surplus.x + c.k_a_xz * surplus.z) / determinant, surplus.y / (1.0 - c.k_a_yy),
+                         (xx * surplus.z + c.k_a_xz * surplus.x) / determinant};
+  PlainState state = resting_sensors(force_g - conflict, in_light ? down : Vec3{});
+  state[kFeltDown] = down;
+  return state;
+}
+
+double longest_step_s(const SensorCoefficients<double>& sensors, const ObserverCoefficients<double>& c) {
+  const double k_a = std::max(-c.k_a_yy, c.k_a_yy - c.k_a_xx - c.k_a_zz);
+  const double filter_loops_per_s = c.low_pass_per_s * (1.0 + std::max(k_a, c.k_w)) + c.canal_leak_per_s;
+  const double tilt_loop_per_s = c.k_f_per_s + c.k_fw_per_s * c.k_wf * c.felt_rate_scale;
+  const double sight_loops_per_s = c.sight_low_pass_per_s * (1.0 + c.k_seen_rate) + c.k_seen_down_per_s;
+  const double fastest_per_s =
+      std::max({filter_loops_per_s + tilt_loop_per_s, 2.0 * sight_loops_per_s, 2.0 * sensors.low_pass_per_s});
+  constexpr double kRk4StabilityLimit = 2.785;
+  return std::min(0.01, 0.5 * kRk4StabilityLimit / fastest_per_s);
+}
+
+}  // namespace vestib

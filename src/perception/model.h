@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+
+#include "vestib/core/vec3.h"
+#include "vestib/perception/parameters.h"
+
+namespace vestib {
+
+// What follows from the parameters, and the state at rest. `T` is a double or a pack of SIMD lanes; the
+// equations are in observer-inl.h.
+
+template <class T>
+struct SensorCoefficients {
+  T low_pass_per_s;
+  T canal_leak_per_s;
+  T canal_adaptation_per_s;
+  T sight_low_pass_per_s;
+};
+
+template <class T>
+struct ObserverCoefficients {
+  T gravity_g;
+  T low_pass_per_s;
+  T canal_leak_per_s;
+  T k_a_xx, k_a_xz, k_a_yy, k_a_zz;
+  T k_f_per_s, k_fw_per_s, k_w, k_wf;
+  T felt_rate_scale;  ///< makes up for the loop's finite gain
+  T felt_rate_scale_in_light;
+  T sight_low_pass_per_s;
+  T k_seen_rate, k_seen_down_per_s;
+};
+
+/// A state is an array of vectors. The sensors and the brain's model of them share the first three and the
+/// last two; in the dark the last two are left off.
+enum StateIndex : std::size_t {
+  kOtolith,
+  kCanal,
+  kCanalLeak,
+  kCanalAdaptation,              // the sensors only
+  kFeltDown = kCanalAdaptation,  // the observer only
+  kSeenRate,
+  kSeenDown,
+  kStateVectorsInLight,
+  kStateVectorsInDark = kSeenRate,
+};
+
+using PlainState = std::array<Vec3, kStateVectorsInLight>;
+
+SensorCoefficients<double> derive(const SensorParameters& sensors, const VisionParameters& vision);
+ObserverCoefficients<double> derive(const ObserverParameters& observer, const VisionParameters& vision);
+
+/// After a long time under a steady force. `seen_down` is zero in the dark.
+PlainState resting_sensors(const Vec3& force_g, const Vec3& seen_down = {});
+PlainState resting_observer(const ObserverCoefficients<double>& observer, const Vec3& force_g,
+                            bool in_light = false);
+
+/// The longest RK4 step for these gains: half of the limit of stability, and never over 10 ms.
+double longest_step_s(const SensorCoefficients<double>& sensors,
+                      const ObserverCoefficients<double>& observer);
+
+/// A force below this has no direction: the person is in free fall.
+inline constexpr double kWeakestFeltForce_g = 1e-4;
+
+}  // namespace vestib

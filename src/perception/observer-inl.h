@@ -1,0 +1,140 @@
+// The sensors and the observer (docs/perception.md), over a number type `T`: a double, or a pack of SIMD
+// lanes. Highway includes this file once per target.
+#if defined(VESTIB_PERCEPTION_OBSERVER_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef VESTIB_PERCEPTION_OBSERVER_INL_H
+#undef VESTIB_PERCEPTION_OBSERVER_INL_H
+#else
+#define VESTIB_PERCEPTION_OBSERVER_INL_H
+#endif
+
+#include "core/pack-inl.h"
+#include "core/rk4-inl.h"
+#include "perception/model.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace vestib::HWY_NAMESPACE {
+
+/// Without vision its states and terms do not exist, and so cost nothing.
+template <class T, bool kVision>
+using State = std::array<Vector3<T>, kVision ? kStateVectorsInLight : kStateVectorsInDark>;
+
+/// What the world presents to the sensors, and equally what they then report to the brain.
+template <class T>
+struct Signals {
+  Vector3<T> force_g;
+  Vector3<T> rate_rad_s;
+  Vector3<T> seen_rate_rad_s;
+  Vector3<T> seen_down;
+  T light;  ///< 0 or 1
+};
+
+template <class T>
+struct Conflicts {
+  Vector3<T> accel_g;
+  Vector3<T> tilt_rad;
+  Vector3<T> rate_rad_s;
+};
+
+template <class T>
+struct Estimates {
+  Vector3<T> accel_g;
+  Vector3<T> drive_rad_s;  ///< u: the rotation that the brain's model of the sensors is given
+  Vector3<T> rate_rad_s;
+};
+
+/// The sensors' noise-free report.
+template <class T, std::size_t kSize>
+HWY_INLINE Signals<T> afferents(const std::array<Vector3<T>, kSize>& sensors, T light) {
+  if constexpr (kSize == kStateVectorsInLight) {
+    return {sensors[kOtolith], sensors[kCanal], sensors[kSeenRate], sensors[kSeenDown], light};
+  } else {
+    return {sensors[kOtolith], sensors[kCanal]};
+  }
+}
+
+template <class T, std::size_t kSize>
+HWY_INLINE auto sensor_slope(const SensorCoefficients<T>& c, const std::array<Vector3<T>, kSize>& x,
+                             const Signals<T>& world) {
+  std::array<Vector3<T>, kSize> slope;
+  const Vector3<T> leaked = world.rate_rad_s - x[kCanalLeak];
+  const Vector3<T> adapted = leaked - x[kCanalAdaptation];
+  slope[kOtolith] = c.low_pass_per_s * (world.force_g - x[kOtolith]);
+  slope[kCanalLeak] = c.canal_leak_per_s * leaked;
+  slope[kCanalAdaptation] = c.canal_adaptation_per_s * adapted;
+  slope[kCanal] = c.low_pass_per_s * (adapted - x[kCanal]);
+  if constexpr (kSize == kStateVectorsInLight) {
+    slope[kSeenRate] = c.sight_low_pass_per_s * (world.light * world.seen_rate_rad_s - x[kSeenRate]);
+    slope[kSeenDown] = c.sight_low_pass_per_s * (world.light * world.seen_down - x[kSeenDown]);
+  }
+  return slope;
+}
+
+template <class T, std::size_t kSize>
+HWY_INLINE Conflicts<T> compare(const Signals<T>& sensed, const std::array<Vector3<T>, kSize>& expected) {
+  const T weakest_squared(kWeakestFeltForce_g * kWeakestFeltForce_g);
+  const T has_direction = select(dot(sensed.force_g, sensed.force_g) < weakest_squared, T(0.0), T(1.0));
+  return {sensed.force_g - expected[kOtolith],
+          angle_vector(has_direction * sensed.force_g, expected[kOtolith]),
+          sensed.rate_rad_s - expected[kCanal]};
+}
+
+template <class T, std::size_t kSize>
+HWY_INLINE Estimates<T> weigh(const ObserverCoefficients<T>& c, const Conflicts<T>& e,
+                              const Signals<T>& sensed, const std::array<Vector3<T>, kSize>& expected) {
+  const Vector3<T> accel_g = {c.k_a_xx * e.accel_g.x + c.k_a_xz * e.accel_g.z, c.k_a_yy * e.accel_g.y,
+                              c.k_a_xz * e.accel_g.x + c.k_a_zz * e.accel_g.z};
+  Vector3<T> drive = c.k_w * e.rate_rad_s + c.k_fw_per_s * e.tilt_rad;
+  T scale = c.felt_rate_scale;
+  if constexpr (kSize == kStateVectorsInLight) {
+    drive = drive + (sensed.light * c.k_seen_rate) * (sensed.seen_rate_rad_s - expected[kSeenRate]);
+    scale = select(T(0.5) < sensed.light, c.felt_rate_scale_in_light, scale);
+  }
+  return {accel_g, drive, scale * drive};
+}
+
+template <class T, std::size_t kSize>
+HWY_INLINE auto observer_slope(const ObserverCoefficients<T>& c, const std::array<Vector3<T>, kSize>& x,
+                               const Signals<T>& sensed, const Conflicts<T>& conflicts) {
+  const Estimates<T> felt = weigh(c, conflicts, sensed, x);
+  std::array<Vector3<T>, kSize> slope;
+  const Vector3<T> leaked = felt.drive_rad_s - x[kCanalLeak];
+  slope[kOtolith] = c.low_pass_per_s * (c.gravity_g * x[kFeltDown] - felt.accel_g - x[kOtolith]);
+  slope[kCanalLeak] = c.canal_leak_per_s * leaked;
+  slope[kCanal] = c.low_pass_per_s * (leaked - x[kCanal]);
+  Vector3<T> turning = c.k_wf * felt.rate_rad_s + c.k_f_per_s * conflicts.tilt_rad;
+  if constexpr (kSize == kStateVectorsInLight) {
+    slope[kSeenRate] = c.sight_low_pass_per_s * (sensed.light * felt.drive_rad_s - x[kSeenRate]);
+    slope[kSeenDown] = c.sight_low_pass_per_s * (sensed.light * x[kFeltDown] - x[kSeenDown]);
+    turning = turning + (sensed.light * c.k_seen_down_per_s) * angle_vector(sensed.seen_down, x[kSeenDown]);
+  }
+  slope[kFeltDown] = cross(x[kFeltDown], turning);
+  return slope;
+}
+
+/// Takes one RK4 stage of an observer, and returns the conflicts that drove it.
+template <class T, std::size_t kSize>
+HWY_INLINE Conflicts<T> take_stage(Rk4<std::array<Vector3<T>, kSize>>& observer, int stage,
+                                   const ObserverCoefficients<T>& c, const Signals<T>& sensed, T step_s) {
+  const Conflicts<T> conflicts = compare(sensed, observer.at);
+  observer.take(stage, observer_slope(c, observer.at, sensed, conflicts), step_s);
+  if (stage == 3) {
+    Vector3<T>& down = observer.at[kFeltDown];
+    down = inverse_sqrt(dot(down, down)) * down;
+  }
+  return conflicts;
+}
+
+template <class T>
+HWY_INLINE T roll_rad(const Vector3<T>& down) {
+  return atan2(T(0.0) - down.y, T(0.0) - down.z);
+}
+
+template <class T>
+HWY_INLINE T pitch_rad(const Vector3<T>& down) {
+  return atan2(down.x, sqrt(down.y * down.y + down.z * down.z));
+}
+
+}  // namespace vestib::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
