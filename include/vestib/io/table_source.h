@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vestib/core/errors.h"
+#include "vestib/core/progress.h"
+#include "vestib/core/table.h"
+
+namespace vestib {
+
+/// A file's path ("-" is standard input), or a table in memory and a name to call it by.
+struct Input {
+  std::string name;
+  std::shared_ptr<const Table> table;
+};
+
+struct ReadOptions {
+  std::optional<std::string> encoding;  ///< an iconv name; UTF-8 if empty
+  std::optional<std::string> sheet;     ///< a workbook's sheet or a .mat file's variable
+};
+
+/// An input as a result records it. A table from memory has no hash.
+struct InputRecord {
+  std::string name;
+  std::string sha256;
+};
+
+struct DroppedRow {
+  std::string file;
+  std::size_t row = 0;
+  std::string reason;
+};
+
+enum class CellType {
+  number,
+  time,  ///< a number, or an ISO 8601 stamp, which becomes seconds since 1970
+  flag,  ///< a number, or a word such as true or no
+  text,
+};
+
+struct ColumnRequest {
+  std::size_t column = 0;
+  CellType type = CellType::number;
+};
+
+struct ReadColumn {
+  std::vector<double> numbers;  ///< NaN for an empty cell, "NA", "NaN" and their like
+  TextColumn text;              ///< trimmed
+  bool holds_stamps = false;    ///< so its unit is the second
+};
+
+struct Rows {
+  std::vector<ReadColumn> columns;         ///< in the order requested
+  std::vector<std::uint32_t> row_in_file;  ///< from 1, as an editor shows it
+  std::vector<DroppedRow> dropped;         ///< rows that are not data, such as a footer
+
+  std::size_t size() const { return row_in_file.size(); }
+};
+
+/// A table of any format whose header has been found. Only the columns asked for are ever parsed.
+class TableSource {
+ public:
+  virtual ~TableSource() = default;
+
+  const std::string& name() const { return name_; }
+
+  /// A name for each column; all are empty in a file without a header.
+  const std::vector<std::string>& headers() const { return headers_; }
+
+  /// The title and comment lines above the header.
+  const std::vector<std::string>& preamble() const { return preamble_; }
+
+  /// The column's name, or its number from 1 if it has none.
+  std::string label(std::size_t column) const;
+  Location location(std::size_t row_in_file, std::size_t column) const;
+
+  /// Throws `InputError` for a cell that is not of its type and for a table without rows.
+  virtual Rows read(std::span<const ColumnRequest> requests, Progress& progress) const = 0;
+
+  /// Whether the column's first cells are numbers or stamps.
+  virtual bool holds_numbers(std::size_t column) const = 0;
+
+  virtual InputRecord record() const = 0;
+
+ protected:
+  std::string name_;
+  std::vector<std::string> headers_;
+  std::vector<std::string> preamble_;
+};
+
+/// The one way in for every table: delimited text, .xlsx, .mat or memory.
+std::unique_ptr<TableSource> open_table(const Input& input, const ReadOptions& options = {});
+
+}  // namespace vestib

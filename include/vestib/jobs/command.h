@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "vestib/core/parameters.h"
+#include "vestib/core/progress.h"
+#include "vestib/jobs/options.h"
+
+namespace vestib {
+
+struct Result;
+
+struct OptionSpec {
+  std::string name;
+  std::string value;  ///< what help calls its value, such as "HZ"; empty for a switch
+  std::string help;
+  std::string bare_value;  ///< if the value may be left out, what the option then holds
+  bool is_list = false;    ///< may be repeated; the values are joined by commas
+};
+
+/// A job and how it is called. The command line and the reference pages are made from this.
+struct Command {
+  std::string name;  ///< "perceive", "reproduce compass"
+  std::string summary;
+  std::string example;  ///< a whole command line
+  std::string inputs;   ///< what help calls them, such as "TRIALS"
+  std::size_t fewest_inputs = 0;
+  std::size_t most_inputs = 0;
+  std::vector<OptionSpec> options;
+  std::vector<Parameter> (*parameters)() = nullptr;  ///< with their defaults
+  Result (*run)(const Options&, Progress&) = nullptr;
+};
+
+/// `own`, and then the options of every command that reads a table: columns, units, encoding and sheet.
+std::vector<OptionSpec> with_table_options(std::vector<OptionSpec> own, const std::string& roles,
+                                           const std::string& units_example);
+
+const std::vector<Command>& commands();
+
+/// Runs the command of that name on the requested threads, and completes its result with the provenance.
+Result run_command(const std::string& name, Options options, Progress& progress);
+
+/// The parameters of every command, or of one group, with their defaults.
+std::vector<Parameter> all_parameters(const std::optional<std::string>& group = std::nullopt);
+
+}  // namespace vestib

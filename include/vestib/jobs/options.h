@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vestib/core/parameters.h"
+#include "vestib/core/random.h"
+#include "vestib/io/table_source.h"
+
+namespace vestib {
+
+/// What a job is asked to do, the same from the command line and from any other caller.
+struct Options {
+  std::vector<Input> inputs;
+
+  /// The command's own options, by their names without dashes. A switch that is on holds "true".
+  std::map<std::string, std::string> named;
+
+  std::optional<std::string> config;  ///< a TOML file of parameters; `settings` win over it
+  std::vector<Setting> settings;
+  std::uint64_t seed = kDefaultSeed;
+  std::optional<int> threads;
+  bool report = true;  ///< false skips the figures
+
+  bool has(const std::string& name) const { return named.contains(name); }
+  std::optional<std::string> text(const std::string& name) const;
+
+  // Each throws `InputError`, naming the option, for a value that is not allowed.
+  std::optional<double> number(const std::string& name, double low, double high) const;
+  std::optional<int> whole_number(const std::string& name, int low, int high) const;
+  std::optional<std::size_t> choice(const std::string& name, const std::vector<std::string>& choices) const;
+
+  /// From `encoding` and `sheet`.
+  ReadOptions read_options() const { return {text("encoding"), text("sheet")}; }
+};
+
+}  // namespace vestib

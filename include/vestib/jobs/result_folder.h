@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "vestib/core/progress.h"
+#include "vestib/jobs/result.h"
+
+namespace vestib {
+
+/// Throws now if a result could not be saved there later. Leaves nothing behind.
+void check_result_folder(const std::optional<std::filesystem::path>& folder);
+
+struct SavedResult {
+  std::filesystem::path folder;
+  Json summary;  ///< as in summary.json
+};
+
+/// Writes the files out of sight and then moves them into `folder`, or into a new numbered folder under
+/// results/. An earlier result there is replaced; any other file, and any input, is never touched.
+SavedResult save_result(const Result& result, const std::optional<std::filesystem::path>& folder,
+                        Progress& progress);
+
+}  // namespace vestib

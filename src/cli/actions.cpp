@@ -1,0 +1,64 @@
+#include "cli/actions.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/progress_bar.h"
+#include "vestib/core/parallel.h"
+#include "vestib/io/scenario_file.h"
+#include "vestib/jobs/command.h"
+#include "vestib/jobs/result_folder.h"
+
+namespace vestib {
+namespace {
+
+/// Names from users' files must not reach the terminal as control codes.
+std::string printable(std::string text) {
+  std::ranges::replace_if(
+      text, [](char c) { return static_cast<unsigned char>(c) < 0x20U; }, ' ');
+  return text;
+}
+
+}  // namespace
+
+void run_job(const JobRequest& request, Progress& progress) {
+  const std::optional<std::filesystem::path> folder = request.folder;
+  check_result_folder(folder);
+  Result result;
+  SavedResult saved;
+  {
+    const ProgressBar bar(progress, request.quiet);
+    result = run_command(request.command, request.options, progress);
+    with_threads(request.options.threads, [&] { saved = save_result(result, folder, progress); });
+  }
+  if (request.json) return fmt::print("{}", to_text(saved.summary));
+  fmt::print("{}\n\n{}\n\n", printable(result.report.title), printable(result.report.finding));
+  for (const std::string& note : result.report.notes) fmt::print("- {}\n", printable(note));
+  fmt::print("{}Results: {}\n", result.report.notes.empty() ? "" : "\n", saved.folder.string());
+  if (request.options.report)
+    fmt::print("Report:  {}\n", std::filesystem::absolute(saved.folder / "report.html").string());
+}
+
+void print_parameters(const std::optional<std::string>& group, bool markdown) {
+  const std::vector<Parameter> parameters = all_parameters(group);
+  if (markdown) fmt::print("| Name | Default | Unit | Range | Meaning |\n|---|---|---|---|---|\n");
+  for (const Parameter& p : parameters) {
+    if (markdown) {
+      fmt::print("| `{}` | {} | {} | {} | {} |\n", p.name, to_text(p.value), p.unit, p.range, p.meaning);
+    } else {
+      fmt::print("{} = {}{}{}  ({})\n    {}\n", p.name, to_text(p.value), p.unit.empty() ? "" : " ", p.unit,
+                 p.range, p.meaning);
+    }
+  }
+}
+
+void print_examples(const std::optional<std::string>& name) {
+  if (name) return fmt::print("{}", example_text(*name));
+  for (const std::string& example : example_names())
+    fmt::print("{:<22} {}\n", example, read_example(example).title);
+  fmt::print(
+      "\nRun one with `vestib perceive --example NAME`; `vestib examples NAME` prints its scenario.\n");
+}
+
+}  // namespace vestib

@@ -1,0 +1,179 @@
+#include "cli/arguments.h"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+
+#include "cli/actions.h"
+#include "vestib/core/text.h"
+#include "vestib/core/version.h"
+#include "vestib/jobs/command.h"
+
+namespace vestib {
+namespace {
+
+/// An option that takes one value each time that it is given.
+CLI::Option* add_value(CLI::App& app, const std::string& flags, const std::string& value,
+                       const std::string& help, const std::function<void(const std::string&)>& use) {
+  const auto use_each = [use](const CLI::results_t& values) {
+    std::ranges::for_each(values, use);
+    return true;
+  };
+  return app.add_option(flags, use_each, help)
+      ->type_name(value)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+template <class Whole>
+Whole whole_number(std::string_view option, const std::string& text) {
+  Whole value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    throw InputError(
+        fmt::format("{} takes a whole number that is not negative, not {}", option, in_quotes(text)));
+  }
+  return value;
+}
+
+Setting parse_setting(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos) throw InputError("--set takes GROUP.NAME=VALUE, not " + in_quotes(text));
+  return {std::string(trimmed(text.substr(0, equals))), text.substr(equals + 1)};
+}
+
+void add_own_option(CLI::App& app, const OptionSpec& spec, Options& options) {
+  const std::string flag = "--" + spec.name;
+  if (spec.value.empty()) {
+    app.add_flag_callback(
+        flag, [&] { options.named[spec.name] = "true"; }, spec.help);
+  } else if (!spec.bare_value.empty()) {
+    // A flag takes a value only after "=", so it cannot swallow the file that follows it.
+    app.add_flag(flag, spec.help)->each([&](const std::string& value) {
+      options.named[spec.name] = value == "true" ? spec.bare_value : value;
+    });
+  } else {
+    add_value(app, flag, spec.value, spec.help, [&](const std::string& value) {
+      std::string& held = options.named[spec.name];
+      held = spec.is_list && !held.empty() ? held + "," + value : value;
+    });
+  }
+}
+
+void add_shared_options(CLI::App& app, JobRequest& request) {
+  Options& options = request.options;
+  app.option_defaults()->group("Every job");
+  add_value(app, "-o,--output", "DIR", "Where results go (default: a new numbered folder under results/)",
+            [&](const std::string& folder) { request.folder = folder; });
+  add_value(app, "--set", "GROUP.NAME=VALUE", "Set a parameter; `vestib parameters` lists them",
+            [&](const std::string& text) { options.settings.push_back(parse_setting(text)); });
+  add_value(app, "--config", "FILE.toml", "Read parameters from a file", [&](const std::string& path) {
+    options.config = path;
+  })->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+  add_value(app, "--seed", "N", fmt::format("The seed of all random numbers (default {})", kDefaultSeed),
+            [&](const std::string& text) { options.seed = whole_number<std::uint64_t>("--seed", text); });
+  add_value(
+      app, "--threads", "N", "Threads to use (default: all cores); results do not depend on it",
+      [&](const std::string& text) { options.threads = whole_number<std::uint16_t>("--threads", text); });
+  app.add_flag_callback(
+      "--json", [&] { request.json = true; }, "Print summary.json in place of the summary for people");
+  app.add_flag_callback(
+      "--no-report", [&] { options.report = false; }, "Skip report.html");
+  app.add_flag_callback(
+      "--quiet", [&] { request.quiet = true; }, "Show no progress bar");
+}
+
+std::vector<std::string> subcommand_names(CLI::App& app) {
+  std::vector<std::string> names;
+  for (const CLI::App* subcommand : app.get_subcommands({})) names.push_back(subcommand->get_name());
+  return names;
+}
+
+/// The subcommand for a job, under its family ("reproduce") if it has one.
+CLI::App& add_subcommand(CLI::App& root, const Command& command) {
+  const std::vector<std::string> words = split(command.name, ' ');
+  if (words.size() == 1) return *root.add_subcommand(words[0], command.summary);
+  const std::vector<std::string> known = subcommand_names(root);
+  const bool is_new = std::ranges::find(known, words[0]) == known.end();
+  CLI::App& family =
+      *(is_new ? root.add_subcommand(words[0])->require_subcommand(1) : root.get_subcommand(words[0]));
+  family.description((is_new ? "" : family.get_description() + " | ") + words[1]);
+  return *family.add_subcommand(words[1], command.summary);
+}
+
+void add_job(CLI::App& root, const Command& command, JobRequest& request) {
+  CLI::App& app = add_subcommand(root, command);
+  app.footer("Example:\n  " + command.example);
+  if (command.most_inputs > 0) {
+    const auto use = [&](const std::vector<std::string>& paths) {
+      for (const std::string& path : paths) request.options.inputs.push_back({path});
+    };
+    app.add_option_function<std::vector<std::string>>("files", use, command.inputs + "; - is standard input")
+        ->type_name("");
+  }
+  for (const OptionSpec& spec : command.options) add_own_option(app, spec, request.options);
+  add_shared_options(app, request);
+  app.callback([&] { request.command = command.name; });
+}
+
+/// CLI11 says only that something was unexpected or is required; this names the nearest thing that exists.
+[[noreturn]] void explain(CLI::App& root, const CLI::ParseError& error) {
+  CLI::App* app = &root;
+  std::string path = "vestib";
+  while (!app->get_subcommands().empty()) {
+    app = app->get_subcommands().front();
+    path += " " + app->get_name();
+  }
+  std::vector<std::string> known = subcommand_names(*app);
+  const std::vector<std::string> unknown = app->remaining();
+  if (unknown.empty() && !known.empty())
+    throw InputError(fmt::format("{} needs a command: {}", path, fmt::join(known, ", ")));
+  if (unknown.empty()) throw InputError(fmt::format("{}; see `{} --help`", error.what(), path));
+  const std::string given = unknown.front().substr(0, unknown.front().find('='));
+  for (const CLI::Option* option : app->get_options()) {
+    if (given.starts_with('-') && option->nonpositional()) known.push_back(option->get_name());
+  }
+  throw InputError(fmt::format("{} does not know {}; {}", path, in_quotes(given),
+                               known.empty() ? "see `" + path + " --help`" : suggestion(given, known)));
+}
+
+}  // namespace
+
+void run_command_line(int argc, const char* const* argv, Progress& progress) {
+  CLI::App app("Models of human spatial orientation: what a person feels during any motion.", "vestib");
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(34);
+  app.set_version_flag("--version", fmt::format("vestib {}", version()));
+  app.footer("Example:\n  vestib perceive --example mars-landing");
+
+  JobRequest request;
+  for (const Command& command : commands()) add_job(app, command, request);
+
+  std::optional<std::string> name;
+  const auto set_name = [&](const std::string& text) { name = text; };
+  bool markdown = false;
+  CLI::App& parameters =
+      *app.add_subcommand("parameters", "List the parameters, with units, defaults and ranges");
+  parameters.footer("Example:\n  vestib parameters observer");
+  add_value(parameters, "group", "", "Only this group", set_name);
+  parameters.add_flag_callback(
+      "--markdown", [&] { markdown = true; }, "As a Markdown table");
+  CLI::App& examples = *app.add_subcommand("examples", "List the built-in scenarios, or print one");
+  examples.footer("Example:\n  vestib examples leans > my-scenario.toml");
+  add_value(examples, "name", "", "The scenario to print as TOML", set_name);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& done) {
+    app.exit(done);
+    return;
+  } catch (const CLI::ParseError& error) {
+    explain(app, error);
+  }
+  if (parameters.parsed()) return print_parameters(name, markdown);
+  if (examples.parsed()) return print_examples(name);
+  if (request.command.empty()) return fmt::print("{}", app.help());
+  run_job(request, progress);
+}
+
+}  // namespace vestib

@@ -1,0 +1,109 @@
+#include "vestib/io/csv_writer.h"
+
+#include <csv.h>
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "io/seven_digits.h"
+#include "vestib/core/parallel.h"
+#include "vestib/core/text.h"
+
+namespace vestib {
+namespace {
+
+constexpr std::size_t kRowsPerTile = 64;
+constexpr std::size_t kBlockBytes = std::size_t{1} << 20U;
+constexpr std::size_t kLongestNumber = 32;
+
+std::string as_cell(std::string text) {
+  const bool is_formula = text.find_first_of("=+-@\t\r") == 0 && !parse_number(text);
+  if (is_formula) text.insert(0, "'");
+  // Semicolons and tabs separate cells for some spreadsheets, and a leading # or % makes a comment.
+  if (text.find_first_of(",;\t\"\r\n#%/") == std::string::npos) return text;
+  std::string quoted(2 * text.size() + 2, '\0');
+  quoted.resize(csv_write(quoted.data(), quoted.size(), text.data(), text.size()));
+  return quoted;
+}
+
+/// A column, ready to be written row by row.
+struct Field {
+  const float* floats = nullptr;
+  const double* doubles = nullptr;
+  const std::int64_t* integers = nullptr;
+  const std::uint32_t* codes = nullptr;
+  std::vector<std::string> levels;
+  std::size_t longest = kLongestNumber;
+
+  explicit Field(const ColumnValues& values) {
+    if (const auto* held = std::get_if<std::vector<float>>(&values)) floats = held->data();
+    if (const auto* held = std::get_if<std::vector<double>>(&values)) doubles = held->data();
+    if (const auto* held = std::get_if<std::vector<std::int64_t>>(&values)) integers = held->data();
+    if (const auto* held = std::get_if<TextColumn>(&values)) {
+      codes = held->codes().data();
+      for (const std::string& level : held->levels())
+        longest = std::max(longest, levels.emplace_back(as_cell(level)).size());
+    }
+  }
+
+  char* write(std::size_t row, char* out) const {
+    if (integers != nullptr) return fmt::format_to(out, FMT_COMPILE("{}"), integers[row]);
+    if (codes != nullptr) return std::ranges::copy(levels[codes[row]], out).out;
+    return std::isnan(doubles[row]) ? out : fmt::format_to(out, FMT_COMPILE("{}"), doubles[row] + 0.0);
+  }
+};
+
+char* write_rows(const std::vector<Field>& fields, std::size_t begin, std::size_t end, char* out) {
+  std::vector<NumberText> tile(fields.size() * kRowsPerTile);
+  for (std::size_t first = begin; first < end; first += kRowsPerTile) {
+    const std::size_t rows = std::min(kRowsPerTile, end - first);
+    for (std::size_t f = 0; f < fields.size(); ++f) {
+      if (fields[f].floats != nullptr)
+        format_seven_digits({fields[f].floats + first, rows}, &tile[f * kRowsPerTile]);
+    }
+    for (std::size_t row = 0; row < rows; ++row) {
+      const NumberText* number = &tile[row];
+      for (const Field& field : fields) {
+        if (field.floats != nullptr) {
+          std::memcpy(out, number, sizeof *number);
+          out += number->length;
+        } else {
+          out = field.write(first + row, out);
+        }
+        *out++ = ',';
+        number += kRowsPerTile;
+      }
+      out[-1] = '\n';
+    }
+  }
+  return out;
+}
+
+}  // namespace
+
+void write_csv(const Table& table, const std::function<void(std::string_view)>& sink, Progress& progress) {
+  std::vector<std::string> names;
+  std::vector<Field> fields;
+  std::size_t longest_row = 1;
+  for (const Column& column : table.columns()) {
+    names.push_back(as_cell(column.name));
+    longest_row += fields.emplace_back(column.values).longest + 1;
+  }
+  sink(fmt::format("{}\n", fmt::join(names, ",")));
+
+  const std::size_t rows_per_block = std::min(kBlockBytes / longest_row, table.rows()) + 1;
+  const auto make_block = [&](std::size_t block, std::string& buffer) {
+    const std::size_t begin = block * rows_per_block;
+    const std::size_t end = std::min(table.rows(), begin + rows_per_block);
+    buffer.resize(rows_per_block * longest_row);
+    const char* filled = write_rows(fields, begin, end, buffer.data());
+    progress.advance(end - begin);
+    return std::string_view(buffer.data(), filled);
+  };
+  ordered_blocks((table.rows() + rows_per_block - 1) / rows_per_block, make_block, sink);
+}
+
+}  // namespace vestib

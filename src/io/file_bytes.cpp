@@ -1,0 +1,91 @@
+#include "io/file_bytes.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <iconv.h>
+#include <openssl/sha.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstring>
+
+#include "vestib/core/text.h"
+
+namespace vestib {
+namespace {
+
+constexpr std::size_t kLargestPipedBytes = std::size_t{4} << 30U;
+
+struct OpenFile {
+  int descriptor;
+  ~OpenFile() {
+    if (descriptor > STDIN_FILENO) close(descriptor);
+  }
+};
+
+[[noreturn]] void cannot_read(const std::string& name) {
+  if (errno == EINTR) throw Interrupted();
+  throw InputError({name}, fmt::format("cannot be read ({})", std::strerror(errno)));
+}
+
+}  // namespace
+
+FileBytes::FileBytes(const std::string& path) : path_(path), name_(path == "-" ? "standard input" : path) {
+  const OpenFile file{path == "-" ? STDIN_FILENO : open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+  struct stat status {};
+  if (file.descriptor < 0 || fstat(file.descriptor, &status) != 0) cannot_read(name_);
+  if (S_ISREG(status.st_mode) && status.st_size > 0 && path != "-") {
+    const auto size = static_cast<std::size_t>(status.st_size);
+    void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor, 0);
+    if (data == MAP_FAILED) cannot_read(name_);
+    mapped_ = {static_cast<const char*>(data), size};
+    return;
+  }
+  std::array<char, 65536> buffer{};
+  while (const ssize_t count = read(file.descriptor, buffer.data(), buffer.size())) {
+    if (count < 0) cannot_read(name_);
+    read_.append(buffer.data(), static_cast<std::size_t>(count));
+    if (read_.size() > kLargestPipedBytes)
+      throw InputError({name_}, "a pipe may carry 4 GiB; save it as a file");
+  }
+}
+
+FileBytes::~FileBytes() {
+  if (!mapped_.empty()) munmap(const_cast<char*>(mapped_.data()), mapped_.size());
+}
+
+InputRecord FileBytes::record() const {
+  std::call_once(hashed_, [this] {
+    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+    SHA256(reinterpret_cast<const unsigned char*>(bytes().data()), bytes().size(), digest.data());
+    sha256_ = fmt::format("{:02x}", fmt::join(digest, ""));
+  });
+  return {path_, sha256_};
+}
+
+std::string to_utf8(std::string_view bytes, const std::string& encoding, const Location& location) {
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw InputError(fmt::format("unknown encoding {}; `iconv --list` names them all", in_quotes(encoding)));
+  }
+  const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
+  std::string text;
+  std::array<char, 4096> buffer{};
+  char* next = const_cast<char*>(bytes.data());
+  for (std::size_t left = bytes.size(); left > 0;) {
+    char* out = buffer.data();
+    std::size_t room = buffer.size();
+    if (iconv(converter, &next, &left, &out, &room) == static_cast<std::size_t>(-1) && errno != E2BIG) {
+      throw InputError(location,
+                       fmt::format("the text is not {}; name its encoding, as in --encoding windows-1252 "
+                                   "or --encoding utf-16",
+                                   encoding));
+    }
+    text.append(buffer.data(), out);
+  }
+  return text;
+}
+
+}  // namespace vestib

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "vestib/io/table_source.h"
+
+namespace vestib {
+
+enum class CellKind {
+  empty,  ///< blank, or a word for a missing value
+  number,
+  stamp,      ///< an ISO 8601 date and time, or a time of day
+  ambiguous,  ///< "1,234" where the decimal mark is the point, and the reverse
+  text,
+};
+
+struct Cell {
+  CellKind kind = CellKind::empty;
+  double value = 0.0;
+
+  bool is_numeric() const { return kind != CellKind::empty && kind != CellKind::text; }
+};
+
+/// `decimal_mark` is the file's own; a number that can only be read with the other mark is read that way.
+Cell read_cell(std::string_view text, char decimal_mark);
+
+/// The value of a cell in a column of `type`, NaN if it is empty; nothing if it does not belong there.
+std::optional<double> value_as(CellType type, const Cell& cell, std::string_view text);
+
+/// What is wrong with a cell that `value_as` refused.
+std::string complaint(CellType type, const Cell& cell, std::string_view text);
+
+}  // namespace vestib

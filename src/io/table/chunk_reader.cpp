@@ -1,0 +1,210 @@
+#include "io/table/chunk_reader.h"
+
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/file_bytes.h"
+#include "io/table/cell.h"
+#include "io/table/record.h"
+#include "vestib/core/text.h"
+
+namespace vestib {
+namespace {
+
+/// Numbers are parsed where they lie, in one pass over the bytes, which is several times faster than handing
+/// every line to libcsv; it gets the lines with quotes.
+class ChunkReader {
+ public:
+  ChunkReader(const TableSource& source, const Layout& layout, std::span<const ColumnRequest> requests,
+              Chunk& chunk, Rows& shared)
+      : source_(source),
+        layout_(layout),
+        requests_(requests),
+        chunk_(chunk),
+        shared_(shared),
+        number_format_(fast_float::chars_format::general, layout.decimal_mark),
+        targets_(layout.headers.size()),
+        texts_(layout.headers.size()) {
+    chunk.columns.resize(requests.size());
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+      if (requests[i].type == CellType::text) continue;
+      targets_[requests[i].column] = shared.columns[i].numbers.data() + chunk.first_slot;
+      ++numbers_wanted_;
+    }
+    all_plain_ = numbers_wanted_ == requests.size();
+  }
+
+  void read(Progress& progress) {
+    const char* next = chunk_.text.data();
+    const char* end = next + chunk_.text.size();
+    const char* reported = next;
+    for (row_in_file_ = chunk_.first_row_in_file; next < end; ++row_in_file_) {
+      next = read_line(next, end);
+      if (next - reported > (1 << 20) || next == end) {
+        progress.advance(static_cast<std::uint64_t>(next - reported));
+        reported = next;
+      }
+    }
+  }
+
+ private:
+  bool ends_cell(char c) const {
+    return c == layout_.delimiter || is_line_end(c) || (c == '\t' && layout_.delimiter == kBlanks);
+  }
+  bool is_padding(char c) const { return c == ' ' || (c == '\t' && layout_.delimiter != '\t'); }
+
+  const char* read_line(const char* line, const char* end) {
+    const std::string_view rest(line, static_cast<std::size_t>(end - line));
+    if (*line < '+' || *line == '/') {
+      if (comment_mark_length(rest) > 0) return line + first_line(rest).size();
+    }
+    std::size_t cells = 0;
+    std::size_t parsed = 0;
+    surplus_ = {};
+    const char* at = line;
+    for (;; ++at) {
+      while (at < end && is_padding(*at)) ++at;
+      if (at < end && *at == '"') return line + read_quoted_record(rest);
+      if (layout_.delimiter == kBlanks && (at == end || is_line_end(*at))) break;
+      const char* cell_end = cells < targets_.size() ? parse_in_place(cells, at, end) : nullptr;
+      if (cell_end != nullptr) {
+        ++parsed;
+        texts_[cells] = {at, cell_end};
+      } else {
+        for (cell_end = at; cell_end < end && !ends_cell(*cell_end);) ++cell_end;
+        keep_text(cells, {at, cell_end});
+      }
+      ++cells;
+      at = cell_end;
+      if (at == end || is_line_end(*at)) break;
+    }
+    if (all_plain_ && parsed == numbers_wanted_ && cells >= layout_.fewest_cells && surplus_.empty()) {
+      keep_row();
+    } else {
+      finish_row(cells, parsed == numbers_wanted_);
+    }
+    return at == end ? end : at + (*at == '\r' && at + 1 < end && at[1] == '\n' ? 2 : 1);
+  }
+
+  /// The end of the cell if it is wanted and is a plain finite number, now stored.
+  const char* parse_in_place(std::size_t column, const char* at, const char* end) {
+    if (targets_[column] == nullptr) return nullptr;
+    double value = 0.0;
+    // With a comma for both, decimal commas can only be inside quotes.
+    const auto parsed = layout_.decimal_mark == '.' || layout_.delimiter == ','
+                            ? fast_float::from_chars(at, end, value)
+                            : fast_float::from_chars_advanced(at, end, value, number_format_);
+    if (parsed.ec != std::errc() || !std::isfinite(value) || (parsed.ptr < end && !ends_cell(*parsed.ptr))) {
+      return nullptr;
+    }
+    targets_[column][chunk_.rows] = value;
+    return parsed.ptr;
+  }
+
+  void keep_text(std::size_t column, std::string_view text) {
+    if (column < texts_.size()) {
+      texts_[column] = text;
+    } else if (!text.empty() && read_cell(text, layout_.decimal_mark).is_numeric()) {
+      surplus_ = text;
+    }
+  }
+
+  std::size_t read_quoted_record(std::string_view rest) {
+    const Record record = first_record(rest, layout_.delimiter);
+    for (std::size_t i = 0; i < record.cells.size(); ++i) keep_text(i, record.cells[i]);
+    finish_row(record.cells.size(), false);
+    row_in_file_ += record.lines - 1;
+    return record.bytes;
+  }
+
+  void keep_row() {
+    shared_.row_in_file[chunk_.first_slot + chunk_.rows++] = static_cast<std::uint32_t>(row_in_file_);
+  }
+
+  void drop_row(std::string reason) {
+    chunk_.dropped.push_back({source_.name(), row_in_file_, std::move(reason)});
+  }
+
+  void finish_row(std::size_t cells, bool numbers_are_stored) {
+    std::fill(texts_.begin() + static_cast<std::ptrdiff_t>(std::min(cells, texts_.size())), texts_.end(), "");
+    if (std::ranges::all_of(texts_, [](std::string_view text) { return trimmed(text).empty(); })) return;
+    if (!surplus_.empty()) {
+      throw InputError(
+          {source_.name(), row_in_file_},
+          fmt::format("{} cells, but the table has {} columns; mend the row, and if numbers have "
+                      "decimal commas, separate cells with semicolons",
+                      cells, texts_.size()));
+    }
+    if (cells < layout_.fewest_cells) {
+      return drop_row(
+          fmt::format("only {} of the {} cells that other rows have", cells, layout_.fewest_cells));
+    }
+    if (!numbers_are_stored && !store_numbers()) return drop_row("text, not a row of data");
+    for (std::size_t i = 0; i < requests_.size(); ++i) {
+      if (requests_[i].type == CellType::text) store_text(i);
+    }
+    keep_row();
+  }
+
+  /// False for a row of text, such as a footer or a repeated header.
+  bool store_numbers() {
+    const ColumnRequest* refused = nullptr;
+    bool has_a_number = false;
+    for (std::size_t i = 0; i < requests_.size(); ++i) {
+      const ColumnRequest& request = requests_[i];
+      if (request.type == CellType::text) continue;
+      const std::string_view text = texts_[request.column];
+      const bool plain =
+          parse_in_place(request.column, text.data(), text.data() + text.size()) == text.data() + text.size();
+      const Cell cell = plain && !text.empty() ? Cell{CellKind::number, targets_[request.column][chunk_.rows]}
+                                               : read_cell(text, layout_.decimal_mark);
+      const std::optional<double> value = value_as(request.type, cell, text);
+      if (!value && refused == nullptr) refused = &request;
+      has_a_number |= cell.is_numeric();
+      chunk_.columns[i].holds_stamps |= cell.kind == CellKind::stamp;
+      targets_[request.column][chunk_.rows] = value.value_or(0.0);
+    }
+    if (refused == nullptr) return true;
+    const auto is_numeric = [&](std::string_view text) {
+      return read_cell(text, layout_.decimal_mark).is_numeric();
+    };
+    if (!has_a_number && std::ranges::none_of(texts_, is_numeric)) return false;
+    const Location location = source_.location(row_in_file_, refused->column);
+    const std::string text = to_utf8(texts_[refused->column], "UTF-8", location);
+    throw InputError(location, complaint(refused->type, read_cell(text, layout_.decimal_mark), text));
+  }
+
+  void store_text(std::size_t request) {
+    const std::size_t column = requests_[request].column;
+    TextColumn& cells = chunk_.columns[request].text;
+    const std::size_t known = cells.levels().size();
+    cells.push_back(trimmed(texts_[column]));
+    if (cells.levels().size() > known)
+      to_utf8(texts_[column], "UTF-8", source_.location(row_in_file_, column));
+  }
+
+  const TableSource& source_;
+  const Layout& layout_;
+  std::span<const ColumnRequest> requests_;
+  Chunk& chunk_;
+  Rows& shared_;
+  fast_float::parse_options number_format_;
+  std::vector<double*> targets_;         // by column; null if it is not wanted as numbers
+  std::vector<std::string_view> texts_;  // the present row's cells
+  std::string_view surplus_;             // a number beyond the last column
+  std::size_t numbers_wanted_ = 0;
+  bool all_plain_ = false;
+  std::size_t row_in_file_ = 0;
+};
+
+}  // namespace
+
+void read_chunk(const TableSource& source, const Layout& layout, std::span<const ColumnRequest> requests,
+                Chunk& chunk, Rows& shared, Progress& progress) {
+  ChunkReader(source, layout, requests, chunk, shared).read(progress);
+}
+
+}  // namespace vestib

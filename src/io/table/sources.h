@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "io/file_bytes.h"
+#include "vestib/io/table_source.h"
+
+namespace vestib {
+
+/// Delimited text: the file's own bytes, or `converted` if they had to be turned into UTF-8 text.
+std::unique_ptr<TableSource> text_source(std::unique_ptr<FileBytes> file,
+                                         std::optional<std::string> converted, std::optional<char> delimiter);
+
+/// A table that is already in columns. `file` is where it came from, if anywhere.
+std::unique_ptr<TableSource> memory_source(std::string name, std::shared_ptr<const Table> table,
+                                           std::unique_ptr<FileBytes> file);
+
+/// A workbook's sheet as tab-separated text with a line for each row, so that it is read as any text is.
+std::string xlsx_as_text(const FileBytes& file, const std::optional<std::string>& sheet);
+
+Table read_mat(const FileBytes& file, const std::optional<std::string>& variable);
+
+/// The index of the one of `names` that `wanted` means, or of the only one. `kind` is "sheet" or "variable".
+std::size_t choose_part(std::span<const std::string> names, const std::optional<std::string>& wanted,
+                        std::string_view kind, const std::string& file);
+
+/// What an .xlsx or .mat file may unpack to.
+inline constexpr std::size_t kLargestUnpackedBytes = std::size_t{1} << 30U;
+
+}  // namespace vestib

@@ -1,0 +1,166 @@
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "io/table/chunk_reader.h"
+#include "io/table/layout.h"
+#include "io/table/record.h"
+#include "io/table/sources.h"
+#include "vestib/core/memory.h"
+#include "vestib/core/parallel.h"
+#include "vestib/core/text.h"
+
+namespace vestib {
+namespace {
+
+constexpr std::size_t kChunkBytes = std::size_t{1} << 20U;
+
+struct Survey {
+  std::size_t lines = 0;
+  bool may_end_inside_quotes = false;
+};
+
+Survey survey(std::string_view text) {
+  Survey found{.lines = 1};  // the last line, ended or not
+  // Counting in bytes, a block at a time, lets the compiler use whole vectors.
+  constexpr std::size_t kBlock = 240;
+  std::size_t quotes = text.ends_with('"') ? 1 : 0;
+  for (std::size_t begin = 0; begin + 1 < text.size(); begin += kBlock) {
+    const char* block = text.data() + begin;
+    const std::size_t size = std::min(kBlock, text.size() - 1 - begin);
+    std::uint8_t line_ends = 0;
+    std::uint8_t block_quotes = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+      line_ends +=
+          static_cast<std::uint8_t>((block[i] == '\n') | ((block[i] == '\r') & (block[i + 1] != '\n')));
+      block_quotes += static_cast<std::uint8_t>(block[i] == '"');
+    }
+    found.lines += line_ends;
+    quotes += block_quotes;
+  }
+  found.may_end_inside_quotes = quotes % 2 == 1;
+  return found;
+}
+
+/// Cuts at line ends, and returns the number of lines.
+std::size_t cut_into_chunks(std::string_view body, std::size_t first_row, std::vector<Chunk>& chunks) {
+  for (std::string_view rest = body; !rest.empty(); rest.remove_prefix(chunks.back().text.size())) {
+    const std::size_t least = std::min(kChunkBytes, rest.size());
+    chunks.push_back({rest.substr(0, least + first_line(rest.substr(least)).size())});
+  }
+  std::vector<Survey> surveys(chunks.size());
+  parallel_for(chunks.size(), [&](std::size_t i) { surveys[i] = survey(chunks[i].text); });
+  std::size_t lines = 0;
+  for (std::size_t i = 0; i < chunks.size(); ++i) {
+    chunks[i].first_slot = lines;
+    chunks[i].first_row_in_file = first_row + lines;
+    lines += surveys[i].lines;
+  }
+  // A quoted cell may span a cut, so the rest is one chunk.
+  const auto open = static_cast<std::size_t>(std::ranges::find_if(surveys, &Survey::may_end_inside_quotes) -
+                                             surveys.begin());
+  if (open < chunks.size()) {
+    chunks[open].text = {chunks[open].text.data(), body.data() + body.size()};
+    chunks.resize(open + 1);
+  }
+  return lines;
+}
+
+/// Closes the gaps that empty and dropped lines left between chunks.
+template <class T>
+void close_gaps(std::vector<T>& values, const std::vector<Chunk>& chunks) {
+  std::size_t size = 0;
+  for (const Chunk& chunk : chunks) {
+    if (chunk.first_slot != size)
+      std::copy_n(values.data() + chunk.first_slot, chunk.rows, values.data() + size);
+    size += chunk.rows;
+  }
+  values.resize(size);
+}
+
+class TextSource final : public TableSource {
+ public:
+  TextSource(std::unique_ptr<FileBytes> file, std::optional<std::string> converted,
+             std::optional<char> delimiter)
+      : file_(std::move(file)), converted_(std::move(converted)) {
+    name_ = file_->name();
+    if (trimmed(text().substr(0, kLongestLineBytes)).empty()) throw InputError({name_}, "it is empty");
+    if (text().substr(0, 256).find('\0') != std::string_view::npos) {
+      throw InputError({name_},
+                       "this is not UTF-8 text, .xlsx or .mat; if it is text, name its encoding, as in "
+                       "--encoding utf-16");
+    }
+    layout_ = find_layout(text(), delimiter, name_);
+    preamble_ = layout_.preamble;
+    for (const std::string& header : layout_.headers) headers_.push_back(to_utf8(header, "UTF-8", {name_}));
+  }
+
+  Rows read(std::span<const ColumnRequest> requests, Progress& progress) const override {
+    refuse_repeats(requests);
+    const std::string_view body = text().substr(layout_.body_offset);
+    progress.begin("Reading", body.size());
+    std::vector<Chunk> chunks;
+    const std::size_t lines = cut_into_chunks(body, layout_.body_row, chunks);
+    if (lines + layout_.body_row > std::numeric_limits<std::uint32_t>::max()) {
+      throw InputError({name_}, "a table may have 4 billion rows; split the file");
+    }
+    Rows rows{.columns = std::vector<ReadColumn>(requests.size()),
+              .row_in_file = zeroed_series<std::uint32_t>(lines)};
+    parallel_for(requests.size(), [&](std::size_t i) {
+      if (requests[i].type != CellType::text) rows.columns[i].numbers = zeroed_series<double>(lines);
+    });
+    // Hashing cannot be split, so it goes first and the other threads parse meanwhile.
+    parallel_for(chunks.size() + 1, [&](std::size_t task) {
+      if (task == 0) return void(file_->record());
+      read_chunk(*this, layout_, requests, chunks[task - 1], rows, progress);
+    });
+    gather(chunks, requests, rows);
+    if (rows.size() == 0) throw InputError({name_}, "there are no rows of data");
+    return rows;
+  }
+
+  bool holds_numbers(std::size_t column) const override { return layout_.numeric[column]; }
+
+  InputRecord record() const override { return file_->record(); }
+
+ private:
+  std::string_view text() const { return converted_ ? std::string_view(*converted_) : file_->bytes(); }
+
+  void refuse_repeats(std::span<const ColumnRequest> requests) const {
+    std::set<std::size_t> seen;
+    for (const ColumnRequest& request : requests) {
+      if (request.type != CellType::text && !seen.insert(request.column).second) {
+        throw InputError(location(0, request.column), "it is given two roles; check --columns");
+      }
+    }
+  }
+
+  static void gather(const std::vector<Chunk>& chunks, std::span<const ColumnRequest> requests, Rows& rows) {
+    close_gaps(rows.row_in_file, chunks);
+    for (const Chunk& chunk : chunks)
+      rows.dropped.insert(rows.dropped.end(), chunk.dropped.begin(), chunk.dropped.end());
+    parallel_for(requests.size(), [&](std::size_t i) {
+      ReadColumn& column = rows.columns[i];
+      if (requests[i].type != CellType::text) close_gaps(column.numbers, chunks);
+      for (const Chunk& chunk : chunks) {
+        const ReadColumn& part = chunk.columns[i];
+        column.holds_stamps |= part.holds_stamps;
+        for (std::size_t row = 0; row < part.text.size(); ++row) column.text.push_back(part.text[row]);
+      }
+    });
+  }
+
+  std::unique_ptr<FileBytes> file_;
+  std::optional<std::string> converted_;
+  Layout layout_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableSource> text_source(std::unique_ptr<FileBytes> file,
+                                         std::optional<std::string> converted,
+                                         std::optional<char> delimiter) {
+  return std::make_unique<TextSource>(std::move(file), std::move(converted), delimiter);
+}
+
+}  // namespace vestib

@@ -1,0 +1,186 @@
+#include "vestib/jobs/command.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "vestib/core/parallel.h"
+#include "vestib/core/simd.h"
+#include "vestib/core/text.h"
+#include "vestib/core/version.h"
+#include "vestib/io/config_file.h"
+#include "vestib/jobs/result.h"
+
+namespace vestib {
+namespace {
+
+template <class Item>
+std::vector<std::string> names_of(const std::vector<Item>& items) {
+  std::vector<std::string> names(items.size());
+  std::ranges::transform(items, names.begin(), &Item::name);
+  return names;
+}
+
+std::string group_of(const std::string& parameter) { return parameter.substr(0, parameter.find('.')); }
+
+void check_call(const Command& command, const Options& options) {
+  const std::size_t count = options.inputs.size();
+  if (count < command.fewest_inputs || count > command.most_inputs) {
+    throw InputError(fmt::format("{} takes {}, and got {}; for example: {}", command.name,
+                                 command.inputs.empty() ? "no file" : command.inputs, counted(count, "file"),
+                                 command.example));
+  }
+  const std::vector<std::string> known = names_of(command.options);
+  for (const auto& [name, value] : options.named) {
+    if (std::ranges::find(known, name) == known.end()) {
+      throw InputError(
+          fmt::format("{} has no option {}; {}", command.name, in_quotes(name), suggestion(name, known)));
+    }
+  }
+  if (options.threads && *options.threads < 1) throw InputError("--threads must be at least 1");
+}
+
+/// A file may also hold parameters that only other commands use.
+std::vector<Setting> settings_for(const Command& command, const Config& config) {
+  const std::vector<std::string> own = names_of(command.parameters());
+  const std::vector<std::string> all = names_of(all_parameters());
+  std::vector<Setting> settings;
+  for (const Setting& setting : config.settings) {
+    if (std::ranges::find(all, setting.name) == all.end()) {
+      throw InputError({config.record.name},
+                       fmt::format("there is no parameter {}; {}", in_quotes(setting.name),
+                                   suggestion(setting.name, all)));
+    }
+    if (std::ranges::find(own, setting.name) != own.end()) settings.push_back(setting);
+  }
+  return settings;
+}
+
+Json to_json(const ParameterValue& value) {
+  return std::visit(
+      []<class T>(const T& held) {
+        if constexpr (std::is_same_v<T, std::monostate>) {
+          return Json("auto");
+        } else {
+          return Json(held);
+        }
+      },
+      value);
+}
+
+void complete_summary(const Command& command, const Options& options, Result& result) {
+  Json summary = {
+      {"command", command.name}, {"finding", result.report.finding}, {"notes", result.report.notes}};
+  summary.update(result.summary);
+  summary.update({{"version", version()},
+                  {"seed", options.seed},
+                  {"simd", simd_target()},
+                  {"options", options.named},
+                  {"parameters", Json::object()},
+                  {"inputs", Json::array()},
+                  {"dropped_rows", Json::array()}});
+  for (const Parameter& parameter : result.parameters)
+    summary["parameters"][parameter.name] = to_json(parameter.value);
+  for (const InputRecord& input : result.inputs) {
+    summary["inputs"].push_back(
+        {{"name", input.name}, {"sha256", input.sha256.empty() ? Json() : Json(input.sha256)}});
+  }
+  for (const DroppedRow& row : result.dropped_rows) {
+    summary["dropped_rows"].push_back({{"file", row.file}, {"row", row.row}, {"reason", row.reason}});
+  }
+  result.summary = std::move(summary);
+}
+
+void note_dropped_rows(Result& result) {
+  if (result.dropped_rows.empty()) return;
+  const DroppedRow& first = result.dropped_rows.front();
+  result.report.notes.push_back(fmt::format("Dropped {}, starting with row {} ({}); summary.json lists each.",
+                                            counted(result.dropped_rows.size(), "row"), first.row,
+                                            first.reason));
+}
+
+TextTable provenance_table(const Options& options, const Result& result) {
+  TextTable table{.title = "How this was made", .header = {"Item", "Value", "Meaning"}, .folded = true};
+  for (const InputRecord& input : result.inputs) {
+    table.rows.push_back({"input", input.name, input.sha256.empty() ? "" : "SHA-256 " + input.sha256});
+  }
+  for (const auto& [name, value] : options.named) table.rows.push_back({"--" + name, value, ""});
+  table.rows.push_back({"--seed", std::to_string(options.seed), ""});
+  for (const Parameter& parameter : result.parameters) {
+    table.rows.push_back(
+        {parameter.name, to_text(parameter.value) + " " + parameter.unit, parameter.meaning});
+  }
+  return table;
+}
+
+}  // namespace
+
+const Table& Result::table(std::string_view name) const {
+  const auto found = std::ranges::find(tables, name, &NamedTable::name);
+  if (found == tables.end()) throw InternalError("no table " + std::string(name));
+  return found->table;
+}
+
+std::string to_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::vector<OptionSpec> with_table_options(std::vector<OptionSpec> own, const std::string& roles,
+                                           const std::string& units_example) {
+  own.push_back(
+      {"columns", "ROLE=COLUMN,...", "Columns by name or by number from 1. Roles: " + roles, "", true});
+  own.push_back({"units", "ROLE=UNIT,...",
+                 "Units that the columns' names do not give, as in " + units_example, "", true});
+  own.push_back({"encoding", "NAME", "The encoding of text that is not UTF-8"});
+  own.push_back({"sheet", "NAME", "A workbook's sheet, or a .mat file's variable"});
+  return own;
+}
+
+Result run_command(const std::string& name, Options options, Progress& progress) {
+  const auto command = std::ranges::find(commands(), name, &Command::name);
+  if (command == commands().end()) {
+    throw InputError(
+        fmt::format("there is no command {}; {}", in_quotes(name), suggestion(name, names_of(commands()))));
+  }
+  check_call(*command, options);
+  std::optional<Config> config;
+  if (options.config) {
+    config = read_config(*options.config);
+    const std::vector<Setting> settings = settings_for(*command, *config);
+    options.settings.insert(options.settings.begin(), settings.begin(), settings.end());
+  }
+  Result result;
+  with_threads(options.threads, [&] { result = command->run(options, progress); });
+  if (config) result.inputs.push_back(config->record);
+  note_dropped_rows(result);
+  complete_summary(*command, options, result);
+  if (options.report) {
+    result.report.sections.emplace_back(provenance_table(options, result));
+  } else {
+    result.report.sections.clear();
+  }
+  return result;
+}
+
+std::vector<Parameter> all_parameters(const std::optional<std::string>& group) {
+  std::vector<Parameter> parameters;
+  std::vector<std::string> groups;
+  for (const Command& command : commands()) {
+    for (Parameter& parameter : command.parameters()) {
+      if (std::ranges::find(parameters, parameter.name, &Parameter::name) != parameters.end()) continue;
+      if (std::ranges::find(groups, group_of(parameter.name)) == groups.end())
+        groups.push_back(group_of(parameter.name));
+      parameters.push_back(std::move(parameter));
+    }
+  }
+  std::ranges::stable_sort(parameters, {},
+                           [&](const Parameter& p) { return std::ranges::find(groups, group_of(p.name)); });
+  if (!group) return parameters;
+  std::erase_if(parameters, [&](const Parameter& parameter) { return group_of(parameter.name) != *group; });
+  if (parameters.empty()) {
+    throw InputError(fmt::format("there is no group {}; {}", in_quotes(*group), suggestion(*group, groups)));
+  }
+  return parameters;
+}
+
+}  // namespace vestib

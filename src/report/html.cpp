@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "report/escape.h"
+#include "vestib/core/embedded.h"
+#include "vestib/core/parallel.h"
+#include "vestib/core/version.h"
+#include "vestib/report/report.h"
+
+namespace vestib {
+
+std::span<const EmbeddedFile> report_assets();
+
+namespace {
+
+std::string_view asset(std::string_view name) {
+  return std::ranges::find(report_assets(), name, &EmbeddedFile::name)->bytes;
+}
+
+std::string element(std::string_view tag, std::string_view text) {
+  return text.empty() && tag == "p" ? "" : fmt::format("<{0}>{1}</{0}>", tag, escaped(text));
+}
+
+std::string section_html(const Figure& figure) {
+  Json plot = to_plotly(figure);
+  plot["name"] = figure.name;
+  // No "<" may reach the page, where it could close the script element.
+  std::string json;
+  for (const char c : plot.dump(-1, ' ', false, Json::error_handler_t::replace)) {
+    if (c == '<') {
+      json += "\\u003c";
+    } else {
+      json += c;
+    }
+  }
+  return fmt::format(
+      "<figure>{}{}<div class=\"plot\"></div><script type=\"application/json\">{}</script></figure>\n",
+      element("h2", figure.title), element("p", figure.caption), json);
+}
+
+std::string section_html(const TextTable& table) {
+  const auto row_html = [](std::string_view tag, const std::vector<std::string>& cells) {
+    std::string html = "<tr>";
+    for (const std::string& cell : cells) html += element(tag, cell);
+    return html + "</tr>\n";
+  };
+  std::string body;
+  for (const std::vector<std::string>& row : table.rows) body += row_html("td", row);
+  return fmt::format(
+      "<details{}><summary>{}</summary>{}<table><thead>{}</thead><tbody>{}</tbody></table></details>\n",
+      table.folded ? "" : " open", element("h2", table.title), element("p", table.caption),
+      row_html("th", table.header), body);
+}
+
+}  // namespace
+
+std::string to_html(const Report& report) {
+  std::vector<std::string> sections(report.sections.size());
+  parallel_for(sections.size(), [&](std::size_t i) {
+    sections[i] = std::visit([](const auto& section) { return section_html(section); }, report.sections[i]);
+  });
+  std::string notes;
+  for (const std::string& note : report.notes) notes += element("li", note);
+  std::string page = fmt::format(
+      R"(<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{0}</title>
+<style>{1}</style>
+</head>
+<body>
+<h1>{0}</h1>
+<p class="finding">{2}</p>
+<ul class="notes">{3}</ul>
+{4}<footer>vestib {5}. Drag across a figure to zoom, and double-click to go back. Long series are thinned to
+their peaks; the CSV files beside this page hold every sample.</footer>
+)",
+      escaped(report.title), asset("report.css"), escaped(report.finding), notes, fmt::join(sections, ""),
+      version());
+  page.reserve(page.size() + asset("plotly.min.js").size() + asset("report.js").size() + 100);
+  for (const std::string_view script : {"plotly.min.js", "report.js"}) {
+    page.append("<script>").append(asset(script)).append("</script>\n");
+  }
+  page += "</body>\n</html>\n";
+  return page;
+}
+
+}  // namespace vestib

@@ -1,0 +1,61 @@
+#include <algorithm>
+#include <cmath>
+
+#include "vestib/report/figure.h"
+
+namespace vestib {
+namespace {
+
+constexpr std::size_t kStretches = 2000;
+
+template <class Value>
+void add_extremes(std::span<const double> x, std::span<const Value> y, std::size_t begin, std::size_t end,
+                  Points& points) {
+  std::size_t lowest = begin, highest = begin;
+  Value low = y[begin], high = y[begin];
+  for (std::size_t i = begin + 1; i < end; ++i) {
+    if (y[i] >= low && y[i] <= high) continue;
+    if (y[i] < low || std::isnan(low)) low = y[lowest = i];
+    if (y[i] > high || std::isnan(high)) high = y[highest = i];
+  }
+  for (const std::size_t i : {std::min(lowest, highest), std::max(lowest, highest)}) {
+    points.x.push_back(x[i]);
+    points.y.push_back(y[i]);
+    if (lowest == highest) break;
+  }
+}
+
+template <class Value>
+Points thin(std::span<const double> x, std::span<const Value> y, std::span<const std::size_t> breaks) {
+  // More breaks than stretches could not be seen.
+  if (breaks.size() > kStretches) breaks = {};
+  const std::size_t stretch = x.size() / kStretches + 1;
+  Points points;
+  for (std::size_t piece = 0; piece <= breaks.size(); ++piece) {
+    const std::size_t begin = piece == 0 ? 0 : breaks[piece - 1];
+    const std::size_t end = piece < breaks.size() ? breaks[piece] : x.size();
+    if (begin == end) continue;
+    if (piece > 0) {
+      points.x.push_back(x[begin]);
+      points.y.push_back(std::nan(""));
+    }
+    // The first and last points stay, so that the line keeps its extent.
+    add_extremes(x, y, begin, begin + 1, points);
+    for (std::size_t i = begin + 1; i + 1 < end; i += stretch)
+      add_extremes(x, y, i, std::min(i + stretch, end - 1), points);
+    if (end - begin > 1) add_extremes(x, y, end - 1, end, points);
+  }
+  return points;
+}
+
+}  // namespace
+
+Points thinned(std::span<const double> x, std::span<const float> y, std::span<const std::size_t> breaks) {
+  return thin(x, y, breaks);
+}
+
+Points thinned(std::span<const double> x, std::span<const double> y, std::span<const std::size_t> breaks) {
+  return thin(x, y, breaks);
+}
+
+}  // namespace vestib
