@@ -22,8 +22,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "vestib/core/vec3_algebra.inc"
 
+// GCC gives a wide vector its alignment only inside code for its target, which an allocator is not.
 template <class Lane>
-struct Pack {
+struct alignas(sizeof(hn::Vec<hn::ScalableTag<Lane>>)) Pack {
   using Tag = hn::ScalableTag<Lane>;
   hn::Vec<Tag> v;
 

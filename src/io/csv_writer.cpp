@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "io/seven_digits.h"
+#include "io/table/record.h"
 #include "vestib/core/parallel.h"
 #include "vestib/core/text.h"
 
@@ -23,7 +24,7 @@ std::string as_cell(std::string text) {
   const bool is_formula = text.find_first_of("=+-@\t\r") == 0 && !parse_number(text);
   if (is_formula) text.insert(0, "'");
   // Semicolons and tabs separate cells for some spreadsheets, and a leading # or % makes a comment.
-  if (text.find_first_of(",;\t\"\r\n#%/") == std::string::npos) return text;
+  if (text.find_first_of(",;\t\"\r\n") == std::string::npos && comment_mark_length(text) == 0) return text;
   std::string quoted(2 * text.size() + 2, '\0');
   quoted.resize(csv_write(quoted.data(), quoted.size(), text.data(), text.size()));
   return quoted;

@@ -147,6 +147,10 @@ std::string_view example_text(const std::string& name) {
   return found->bytes;
 }
 
-ScenarioFile read_example(const std::string& name) { return parse_scenario(example_text(name), name); }
+ScenarioFile read_example(const std::string& name) {
+  ScenarioFile file = parse_scenario(example_text(name), name);
+  file.record.name = "example " + name;
+  return file;
+}
 
 }  // namespace vestib

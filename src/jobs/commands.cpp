@@ -4,10 +4,14 @@
 namespace vestib {
 
 // Perception
+Command perceive_command();
+Command reproduce_compass_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all = {
       // Perception
+      perceive_command(),
+      reproduce_compass_command(),
   };
   return all;
 }

@@ -34,6 +34,7 @@ struct DroppedRow {
   std::string file;
   std::size_t row = 0;
   std::string reason;
+  bool was_sample = true;  ///< false for a row of text, such as a footer
 };
 
 enum class CellType {

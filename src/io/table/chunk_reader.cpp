@@ -124,8 +124,8 @@ class ChunkReader {
     shared_.row_in_file[chunk_.first_slot + chunk_.rows++] = static_cast<std::uint32_t>(row_in_file_);
   }
 
-  void drop_row(std::string reason) {
-    chunk_.dropped.push_back({source_.name(), row_in_file_, std::move(reason)});
+  void drop_row(std::string reason, bool was_sample = true) {
+    chunk_.dropped.push_back({source_.name(), row_in_file_, std::move(reason), was_sample});
   }
 
   void finish_row(std::size_t cells, bool numbers_are_stored) {
@@ -142,7 +142,7 @@ class ChunkReader {
       return drop_row(
           fmt::format("only {} of the {} cells that other rows have", cells, layout_.fewest_cells));
     }
-    if (!numbers_are_stored && !store_numbers()) return drop_row("text, not a row of data");
+    if (!numbers_are_stored && !store_numbers()) return drop_row("text, not a row of data", false);
     for (std::size_t i = 0; i < requests_.size(); ++i) {
       if (requests_[i].type == CellType::text) store_text(i);
     }

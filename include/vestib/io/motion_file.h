@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vestib/core/parameters.h"
+#include "vestib/io/table_source.h"
+#include "vestib/motion/motion.h"
+
+namespace vestib {
+
+struct InputParameters {
+  double gravity_g = 1.0;
+  double gap_s = 1.0;
+  double slowest_rate_hz = 0.5;
+  std::optional<double> smoothing_s;
+};
+
+void declare(ParameterSet& set, InputParameters& parameters);
+
+/// What the user says of a motion's files; each is the option of that name.
+struct MotionOptions {
+  ReadOptions read;
+  std::string columns;
+  std::string units;
+  std::optional<std::string> axes;
+  std::optional<double> rate_hz;
+  bool no_gyro = false;
+  bool weightless = false;
+  Vec3 head_offset_m;  ///< in the file's axes
+  InputParameters parameters;
+};
+
+/// A sensor's axis that rests on its highest or lowest value.
+struct Clipping {
+  std::string file;
+  std::string column;
+  double value = 0.0;  ///< in the file's unit
+  std::size_t rows = 0;
+  std::size_t first_row = 0;
+};
+
+struct UsedColumn {
+  std::string role;
+  std::string file;
+  std::string column;
+  bool interpolated = false;  ///< logged at a lower rate
+};
+
+/// A motion, and an account of how it was read.
+struct LoadedMotion {
+  Motion motion;
+  std::string kind;    ///< "recording", "trajectory", "flight record" or "scenario"
+  std::string device;  ///< if its export format was recognised
+  std::string axes;
+  bool has_rotation = true;
+  std::vector<UsedColumn> columns;
+  std::vector<Clipping> clipping;
+  std::vector<DroppedRow> dropped;
+  std::vector<InputRecord> inputs;
+  std::vector<std::string> notes;
+};
+
+/// A recording, trajectory or flight record from one table, or from one for each sensor. Units and axes are
+/// never guessed: without them the `InputError` holds the options that the data suggest.
+LoadedMotion read_motion(std::span<const Input> inputs, const MotionOptions& options, Progress& progress);
+
+}  // namespace vestib

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "io/motion/roles.h"
+#include "vestib/io/motion_file.h"
+
+namespace vestib {
+
+/// Whether the `index`th of a file's columns piles up on its lowest or its highest value.
+std::vector<Clipping> find_clipping(const MotionFile& file, std::size_t index);
+
+}  // namespace vestib

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace vestib {
+
+struct ClockFaults {
+  std::vector<std::size_t> corrupt;      ///< stamps that break an order which their neighbours keep
+  std::optional<std::size_t> goes_back;  ///< where time goes back and stays there
+};
+
+ClockFaults find_clock_faults(std::span<const double> time_s);
+
+/// Adds `period` each time that a counter starts again.
+void unwrap_counter(std::span<double> counts, double period);
+
+/// Whether most steps go backward, as in a file with its newest row first.
+bool runs_backward(std::span<const double> time_s);
+
+/// Spreads each run of equal stamps evenly up to the next stamp, or over `usual_step_s` if a gap comes first.
+void spread_repeats(std::span<double> time_s, double usual_step_s);
+
+}  // namespace vestib

@@ -1,0 +1,221 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "jobs/perception/outcome.h"
+#include "vestib/core/memory.h"
+#include "vestib/core/text.h"
+#include "vestib/core/units.h"
+
+namespace vestib {
+namespace {
+
+constexpr std::size_t kMostEpisodesShown = 40;
+constexpr std::size_t kMostPhasesShown = 12;
+
+/// Those that add up to the most error, in order of time.
+std::vector<Episode> main_episodes(std::vector<Episode> episodes) {
+  std::ranges::stable_sort(episodes, std::greater(),
+                           [](const Episode& e) { return e.size * (e.end_s - e.start_s); });
+  episodes.resize(std::min(episodes.size(), kMostEpisodesShown));
+  std::ranges::stable_sort(episodes, {}, &Episode::start_s);
+  return episodes;
+}
+
+Axis time_axis(const Motion& motion) { return {"Time (s)", {{motion.time_s.front(), motion.time_s.back()}}}; }
+
+class PerceptFigures {
+ public:
+  PerceptFigures(const Setup& setup, const Outcome& outcome)
+      : setup_(setup),
+        outcome_(outcome),
+        motion_(setup.loaded.motion),
+        percept_(outcome.percept),
+        episodes_(main_episodes(outcome.episodes)) {}
+
+  Figure tilt() const {
+    std::vector<Panel> panels = {
+        felt_and_true("Roll (deg)\n+ right ear down", 4.0, percept_.roll_deg, percept_.true_roll_deg),
+        felt_and_true("Pitch (deg)\n+ nose down", 4.0, percept_.pitch_deg, percept_.true_pitch_deg)};
+    if (motion_.truth) panels.push_back(lone("Error in\nfelt down (deg)", 4.0, percept_.tilt_error_deg));
+    const std::string caption =
+        motion_.truth ? "Where the person feels that down is, against where it is."
+                      : "Where the person feels that down is. The file does not say where it really was.";
+    return figure("tilt", "Tilt", caption + shade_episodes(panels, true), panels);
+  }
+
+  Figure rotation() const {
+    const std::array labels = {"Roll rate (deg/s)\n+ right ear down", "Pitch rate (deg/s)\n+ nose down",
+                               "Yaw rate (deg/s)\n+ turning left"};
+    std::vector<Panel> panels;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      panels.push_back(
+          felt_and_true(labels[axis], 4.0, percept_.rate_deg_s.axes[axis],
+                        setup_.loaded.has_rotation ? true_rate_deg_s(motion_, axis) : std::vector<float>()));
+    }
+    return figure("rotation", "Rotation",
+                  "Felt rotation about the head's axes." + shade_episodes(panels, false), panels);
+  }
+
+  Figure acceleration() const {
+    const std::array labels = {"Forward (g)", "Leftward (g)", "Upward (g)"};
+    std::vector<Panel> panels;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      panels.push_back(felt_and_true(labels[axis], 0.1, percept_.accel_g.axes[axis],
+                                     motion_.truth ? true_accel_g(motion_, axis) : std::vector<float>()));
+    }
+    return figure("acceleration", "Acceleration",
+                  "The part of the force that the brain puts down to acceleration, and not to gravity.",
+                  panels);
+  }
+
+  Figure conflict() const {
+    return figure("conflict", "Sensory conflict",
+                  "How far the senses' reports are from what the brain expects of them.",
+                  {lone("Otoliths (g)", 0.01, percept_.conflict_accel_g),
+                   lone("Direction of\nforce (deg)", 0.5, percept_.conflict_tilt_deg),
+                   lone("Canals (deg/s)", 0.5, percept_.conflict_rate_deg_s)});
+  }
+
+  Figure gravity() const {
+    std::vector<float> force_g = reserved_series<float>(motion_.size());
+    for (const Vec3& force : motion_.force_g) force_g.push_back(static_cast<float>(norm(force)));
+    return figure("gravity", "Adaptation to gravity",
+                  "The probability that the brain gives to each strength of gravity, and the force that it "
+                  "has to go on.",
+                  {gravity_panel(motion_, percept_), lone("Force on\nthe head (g)", 0.2, force_g)});
+  }
+
+  TextTable episode_table() const {
+    TextTable table{.title = "Episodes of misperception",
+                    .header = {"From (s)", "To (s)", "Kind", "Largest error", "At that moment the person"}};
+    if (episodes_.size() < outcome_.episodes.size()) {
+      table.caption = fmt::format("The {} largest of {}; episodes.csv has them all.", episodes_.size(),
+                                  outcome_.episodes.size());
+    }
+    for (const Episode& e : episodes_) {
+      table.rows.push_back({fmt::format("{:.1f}", e.start_s), fmt::format("{:.1f}", e.end_s),
+                            std::string(in_words(e.kind)),
+                            fmt::format("{:.1f}{}", e.size, is_tilt(e.kind) ? "°" : "°/s"), describe(e)});
+    }
+    return table;
+  }
+
+ private:
+  Panel felt_and_true(std::string label, double least_span, std::span<const float> felt,
+                      std::span<const float> actual) const {
+    Panel panel{.x = time_axis(motion_), .y = {.label = std::move(label), .least_span = least_span}};
+    if (!actual.empty()) panel.traces.push_back(series_trace(motion_, actual, "true", kTrueColour));
+    panel.traces.push_back(series_trace(motion_, felt, "felt", kFeltColour));
+    return panel;
+  }
+
+  Panel lone(std::string label, double least_span, std::span<const float> values) const {
+    return {.x = time_axis(motion_),
+            .y = {.label = std::move(label), .least_span = least_span},
+            .traces = {series_trace(motion_, values, "", colour::kBlue)}};
+  }
+
+  /// Returns what the caption should say of it.
+  std::string shade_episodes(std::vector<Panel>& panels, bool of_tilt) const {
+    for (const Episode& episode : episodes_) {
+      if (is_tilt(episode.kind) != of_tilt) continue;
+      for (Panel& panel : panels)
+        panel.bands.push_back({episode.start_s, episode.end_s, "", colour::kOrange});
+    }
+    return panels[0].bands.empty() ? "" : " Episodes of misperception are shaded yellow.";
+  }
+
+  Figure figure(std::string name, std::string title, std::string caption, std::vector<Panel> panels) const {
+    for (Panel& panel : panels) {
+      for (std::size_t i = 0; i < std::min(setup_.phases.size(), kMostPhasesShown); ++i) {
+        const Phase& phase = setup_.phases[i];
+        panel.bands.push_back({phase.start_s, phase.start_s, &panel == &panels.front() ? phase.label : ""});
+      }
+      for (std::size_t i = 0; i < std::min(outcome_.extrapolated.size(), kMostEpisodesShown); ++i) {
+        panel.bands.push_back(
+            {outcome_.extrapolated[i].start_s, outcome_.extrapolated[i].end_s, "", colour::kGrey});
+      }
+    }
+    if (!outcome_.extrapolated.empty()) caption += " Grey stretches are extrapolated.";
+    const int height_px = panels.size() > 2 ? 160 : 210;
+    return {std::move(name), std::move(title), std::move(caption), std::move(panels), 1, true, height_px};
+  }
+
+  const Setup& setup_;
+  const Outcome& outcome_;
+  const Motion& motion_;
+  const Percept& percept_;
+  std::vector<Episode> episodes_;
+};
+
+/// At most 300 by 100 cells; a cell of several hypotheses holds their sum.
+Heatmap posterior_heatmap(const Motion& motion, const Posterior& posterior) {
+  const std::size_t hypotheses = posterior.gravity_g.size();
+  const std::size_t per_row = (hypotheses + 99) / 100;
+  Heatmap heatmap{.label = "Probability", .range = {{0.0, 1.0}}};
+  for (std::size_t first = 0; first < hypotheses; first += per_row) {
+    heatmap.y.push_back(
+        0.5 * (posterior.gravity_g[first] + posterior.gravity_g[std::min(first + per_row, hypotheses) - 1]));
+  }
+  heatmap.z.resize(heatmap.y.size());
+  for (std::size_t k = 0; k < posterior.samples.size(); k += posterior.samples.size() / 300 + 1) {
+    const double time_s = motion.time_s[posterior.samples[k]];
+    if (!heatmap.x.empty() && time_s <= heatmap.x.back()) continue;
+    heatmap.x.push_back(time_s);
+    for (std::vector<double>& row : heatmap.z) row.push_back(0.0);
+    for (std::size_t j = 0; j < hypotheses; ++j)
+      heatmap.z[j / per_row].back() += std::round(1e4 * posterior.probability[k * hypotheses + j]) / 1e4;
+  }
+  return heatmap;
+}
+
+}  // namespace
+
+Trace series_trace(const Motion& motion, std::span<const float> values, std::string name,
+                   std::string_view colour, Style style) {
+  return {std::move(name), thinned(motion.time_s, values, motion.restarts), colour, style};
+}
+
+std::vector<float> true_accel_g(const Motion& motion, std::size_t axis) {
+  std::vector<float> values = reserved_series<float>(motion.size());
+  for (std::size_t i = 0; motion.truth && i < motion.size(); ++i) {
+    values.push_back(static_cast<float>(motion.truth->gravity_g[i] * motion.truth->down[i][axis] -
+                                        motion.force_g[i][axis]));
+  }
+  return values;
+}
+
+std::vector<float> true_rate_deg_s(const Motion& motion, std::size_t axis) {
+  std::vector<float> values = reserved_series<float>(motion.size());
+  for (const Vec3& rate : motion.rate_rad_s) values.push_back(static_cast<float>(degrees(rate[axis])));
+  return values;
+}
+
+Panel gravity_panel(const Motion& motion, const Percept& percept) {
+  Panel panel{
+      .x = time_axis(motion), .y = {"Gravity (g)"}, .heatmap = posterior_heatmap(motion, percept.posterior)};
+  if (motion.truth)
+    panel.traces.push_back({"true", thinned(motion.time_s, motion.truth->gravity_g, motion.restarts),
+                            kTrueColour, Style::dashed});
+  panel.traces.push_back(series_trace(motion, percept.gravity_estimate_g, "estimate", kFeltColour));
+  return panel;
+}
+
+void add_figures(const Setup& setup, const Outcome& outcome, Report& report) {
+  const PerceptFigures figures(setup, outcome);
+  const bool adapts = !outcome.percept.gravity_estimate_g.empty();
+  // What the finding is about comes first.
+  const bool gravity_leads = !outcome.transitions.empty();
+  const bool rotation_leads =
+      !outcome.episodes.empty() && std::ranges::none_of(outcome.episodes, is_tilt, &Episode::kind);
+  if (gravity_leads) report.sections.emplace_back(figures.gravity());
+  report.sections.emplace_back(rotation_leads ? figures.rotation() : figures.tilt());
+  report.sections.emplace_back(rotation_leads ? figures.tilt() : figures.rotation());
+  if (!outcome.episodes.empty()) report.sections.emplace_back(figures.episode_table());
+  if (adapts && !gravity_leads) report.sections.emplace_back(figures.gravity());
+  report.sections.emplace_back(figures.acceleration());
+  report.sections.emplace_back(figures.conflict());
+}
+
+}  // namespace vestib

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "jobs/perception/setup.h"
+#include "vestib/jobs/result.h"
+#include "vestib/perception/transitions.h"
+
+namespace vestib {
+
+/// A percept, and what was found in it.
+struct Outcome {
+  Percept percept;
+  std::vector<Episode> episodes;
+  std::vector<Transition> transitions;
+  std::vector<Overload> extrapolated;  ///< beyond the human data behind the preset
+};
+
+/// The finding and the notes in words, and the same for programs in the summary.
+void add_findings(const Setup& setup, const Outcome& outcome, Result& result);
+
+void add_figures(const Setup& setup, const Outcome& outcome, Report& report);
+
+/// The posterior as a picture, with the estimate and any true gravity drawn over it.
+Panel gravity_panel(const Motion& motion, const Percept& percept);
+
+/// A series over the motion's time, thinned, and broken at its gaps.
+Trace series_trace(const Motion& motion, std::span<const float> values, std::string name,
+                   std::string_view colour, Style style = Style::line);
+
+/// The true acceleration in g or the true rate in deg/s along one axis; the first needs a truth.
+std::vector<float> true_accel_g(const Motion& motion, std::size_t axis);
+std::vector<float> true_rate_deg_s(const Motion& motion, std::size_t axis);
+
+inline constexpr std::string_view kFeltColour = colour::kVermilion;
+inline constexpr std::string_view kTrueColour = colour::kBlack;
+
+}  // namespace vestib

@@ -1,0 +1,139 @@
+#include <fmt/format.h>
+
+#include "jobs/perception/outcome.h"
+#include "vestib/core/memory.h"
+#include "vestib/core/parallel.h"
+
+namespace vestib {
+namespace {
+
+// clark2015 rests on human data up to twice the believed gravity, and has no resting state beyond about five
+// times.
+constexpr double kExtrapolatedAbove = 2.0;
+constexpr double kRefusedAbove = 4.0;
+
+std::vector<Overload> check_range_of_preset(const Setup& setup, const Percept& percept) {
+  if (setup.preset != Preset::clark2015) return {};
+  const Motion& motion = setup.loaded.motion;
+  const double believed_g = setup.parameters.perception.observer.gravity_g;
+  std::vector<Overload> extrapolated = find_overloads(motion, percept, believed_g, kExtrapolatedAbove);
+  if (extrapolated.empty() || setup.preset_was_named) return extrapolated;
+  for (const Overload& overload : find_overloads(motion, percept, believed_g, kRefusedAbove)) {
+    const bool is_all_of_it =
+        overload.end_s - overload.start_s > 0.9 * motion.time_s.back() && !motion.force_before_g;
+    throw InputError(
+        {setup.loaded.inputs.front().name},
+        fmt::format("from {:.1f} s the force (up to {:.3g} g) stays over four times the believed gravity, "
+                    "where clark2015 has no "
+                    "resting state.\n{}Use --preset newman2009, or --preset clark2015 to run it all the same",
+                    overload.start_s, overload.peak_g,
+                    is_all_of_it ? "If the unit is wrong, say so, as in --units accel=m/s2. " : ""));
+  }
+  return extrapolated;
+}
+
+Table episodes_table(const std::vector<Episode>& episodes) {
+  std::vector<double> start_s, end_s, peak_s;
+  std::vector<float> size;
+  TextColumn kind, unit, description;
+  for (const Episode& episode : episodes) {
+    start_s.push_back(episode.start_s);
+    end_s.push_back(episode.end_s);
+    peak_s.push_back(episode.peak_s);
+    size.push_back(static_cast<float>(episode.size));
+    kind.push_back(in_words(episode.kind));
+    unit.push_back(is_tilt(episode.kind) ? "deg" : "deg/s");
+    description.push_back(describe(episode));
+  }
+  Table table;
+  table.add("start_s", start_s).add("end_s", end_s).add("size", size).add("unit", unit).add("kind", kind);
+  table.add("peak_s", peak_s).add("description", description);
+  return table;
+}
+
+Table posterior_table(const Motion& motion, Posterior posterior) {
+  std::vector<double> time_s = reserved_series<double>(posterior.probability.size());
+  std::vector<double> gravity_g = reserved_series<double>(posterior.probability.size());
+  for (const std::size_t sample : posterior.samples) {
+    time_s.insert(time_s.end(), posterior.gravity_g.size(), motion.time_s[sample]);
+    gravity_g.insert(gravity_g.end(), posterior.gravity_g.begin(), posterior.gravity_g.end());
+  }
+  Table table;
+  table.add("time_s", std::move(time_s))
+      .add("gravity_g", std::move(gravity_g))
+      .add("probability", std::move(posterior.probability));
+  return table;
+}
+
+Table percept_table(Motion motion, Percept percept) {
+  Table table;
+  const auto add_vector = [&](std::string_view pattern, VectorSeries& series) {
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      table.add(fmt::format(fmt::runtime(pattern), "xyz"[axis]), std::move(series.axes[axis]));
+  };
+  table.add("time_s", std::move(motion.time_s));
+  table.add("felt_roll_deg", std::move(percept.roll_deg)).add("felt_pitch_deg", std::move(percept.pitch_deg));
+  add_vector("felt_rate_{}_deg_s", percept.rate_deg_s);
+  add_vector("felt_accel_{}_g", percept.accel_g);
+  add_vector("felt_down_{}", percept.down);
+  table.add("conflict_accel_g", std::move(percept.conflict_accel_g));
+  table.add("conflict_tilt_deg", std::move(percept.conflict_tilt_deg));
+  table.add("conflict_rate_deg_s", std::move(percept.conflict_rate_deg_s));
+  if (!percept.gravity_estimate_g.empty())
+    table.add("gravity_estimate_g", std::move(percept.gravity_estimate_g));
+  if (motion.truth) {
+    table.add("roll_deg", std::move(percept.true_roll_deg))
+        .add("pitch_deg", std::move(percept.true_pitch_deg));
+    table.add("gravity_g",
+              std::vector<float>(motion.truth->gravity_g.begin(), motion.truth->gravity_g.end()));
+    table.add("tilt_error_deg", std::move(percept.tilt_error_deg));
+  }
+  return table;
+}
+
+Result run_perceive(const Options& options, Progress& progress) {
+  Setup setup = load_setup(options, progress);
+  setup.run.full_posterior = options.has("full-posterior");
+  if (setup.run.full_posterior && setup.run.adaptation == Adaptation::none)
+    throw InputError("--full-posterior needs --adapt");
+  Motion& motion = setup.loaded.motion;
+
+  Outcome outcome{Perceiver(setup.parameters.perception, setup.run).advance(motion, progress)};
+  parallel_for(2, [&](std::size_t task) {
+    if (task == 0) outcome.extrapolated = check_range_of_preset(setup, outcome.percept);
+    if (task == 1)
+      outcome.episodes =
+          find_episodes(motion, outcome.percept, setup.parameters.episodes, setup.loaded.has_rotation);
+  });
+  outcome.transitions = find_transitions(motion, outcome.percept);
+
+  Result result{.parameters = list_parameters(setup.parameters),
+                .inputs = setup.loaded.inputs,
+                .dropped_rows = std::move(setup.loaded.dropped)};
+  add_findings(setup, outcome, result);
+  if (options.report) add_figures(setup, outcome, result.report);
+  result.tables.push_back({"episodes", episodes_table(outcome.episodes)});
+  if (setup.run.adaptation != Adaptation::none)
+    result.tables.push_back({"posterior", posterior_table(motion, std::move(outcome.percept.posterior))});
+  result.tables.insert(result.tables.begin(),
+                       {"percept", percept_table(std::move(motion), std::move(outcome.percept))});
+  return result;
+}
+
+}  // namespace
+
+Command perceive_command() {
+  return {
+      .name = "perceive",
+      .summary =
+          "What a person feels during a motion, where that is wrong, and how they adapt to its gravity",
+      .example = "vestib perceive --example somatogravic --preset newman2009",
+      .inputs = "a recording (or a file for each sensor), a trajectory, a flight record or a scenario.toml",
+      .most_inputs = 3,
+      .options = with_motion_options(
+          {{"full-posterior", "", "Write the posterior at every sample, not at about 1,000"}}),
+      .parameters = [] { return list_parameters(PerceiveParameters()); },
+      .run = run_perceive};
+}
+
+}  // namespace vestib

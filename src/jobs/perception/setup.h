@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vestib/io/motion_file.h"
+#include "vestib/jobs/command.h"
+#include "vestib/perception/episodes.h"
+#include "vestib/perception/perceiver.h"
+
+namespace vestib {
+
+struct PerceiveParameters {
+  PerceptionParameters perception;
+  InputParameters input;
+  EpisodeParameters episodes;
+};
+
+void declare(ParameterSet& set, PerceiveParameters& parameters);
+
+/// The start of a scenario's labelled segment.
+struct Phase {
+  double start_s = 0.0;
+  std::string label;
+};
+
+/// A motion and the person who is to feel it.
+struct Setup {
+  LoadedMotion loaded;
+  std::string title;
+  std::string description;
+  std::vector<Phase> phases;
+  Preset preset = Preset::clark2015;
+  bool preset_was_named = false;
+  PerceiveParameters parameters;
+  PerceiveOptions run;
+};
+
+/// The options that `load_setup` reads, after `own`.
+std::vector<OptionSpec> with_motion_options(std::vector<OptionSpec> own);
+
+/// Parameters come from the preset, then a scenario's own, then the user's.
+Setup load_setup(const Options& options, Progress& progress);
+
+}  // namespace vestib

@@ -1,0 +1,220 @@
+#include "vestib/perception/episodes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "vestib/core/units.h"
+
+namespace vestib {
+namespace {
+
+// Vibration is not misperception, so rates and forces are judged by their means over this long.
+constexpr double kSmoothing_s = 0.5;
+
+/// Joins wrong samples into episodes. A brief lapse does not end one, and a brief change of kind does not
+/// split one.
+class EpisodeJoiner {
+ public:
+  EpisodeJoiner(double shortest_s, std::vector<Episode>& found)
+      : shortest_s_(shortest_s - 1e-6), found_(found) {}
+
+  void add(double time_s, Misperception kind, double size, const Vec3& felt, const Vec3& actual) {
+    if (run_ && time_s - run_->end_s > shortest_s_ && lapsed_) finish();
+    if (run_ && run_->kind != kind) close_run();
+    if (!run_) run_ = Episode{kind, time_s};
+    run_->end_s = time_s;
+    if (size > run_->size) *run_ = {kind, run_->start_s, time_s, time_s, size, felt, actual};
+    lapsed_ = false;
+  }
+
+  void add_right_sample() { lapsed_ = true; }
+
+  void finish() {
+    close_run();
+    if (open_ && open_->end_s - open_->start_s >= shortest_s_) found_.push_back(*open_);
+    open_.reset();
+  }
+
+ private:
+  void close_run() {
+    if (!run_) return;
+    const Episode run = *run_;
+    run_.reset();
+    const bool lasts = run.end_s - run.start_s >= shortest_s_;
+    if (open_ && settled_ && lasts && run.kind != open_->kind) {
+      found_.push_back(*open_);
+      open_.reset();
+    }
+    if (!open_) {
+      open_ = run;
+      settled_ = lasts;
+      return;
+    }
+    // Until a kind has lasted, the episode is named after its peak; afterwards its peak is of that kind.
+    const bool takes_over =
+        settled_ ? run.kind == open_->kind && run.size > open_->size : lasts || run.size > open_->size;
+    if (takes_over)
+      *open_ = {run.kind, open_->start_s, run.end_s, run.peak_s, run.size, run.felt, run.actual};
+    open_->end_s = run.end_s;
+    settled_ |= lasts;
+  }
+
+  double shortest_s_;
+  std::vector<Episode>& found_;
+  std::optional<Episode> run_;   // samples of one kind
+  std::optional<Episode> open_;  // the runs before it
+  bool settled_ = false;
+  bool lapsed_ = false;
+};
+
+void find_tilt_episodes(const Motion& motion, const Truth& truth, const Percept& percept, IndexRange stretch,
+                        const EpisodeParameters& parameters, std::vector<Episode>& found) {
+  EpisodeJoiner joiner(parameters.shortest_s, found);
+  for (std::size_t i = stretch.begin; i < stretch.end; ++i) {
+    if (percept.tilt_error_deg[i] < parameters.tilt_deg || truth.gravity_g[i] < 0.01) {
+      joiner.add_right_sample();
+      continue;
+    }
+    // Whether one tilt from upright is under half of the other, by their cosines.
+    const auto is_under_half = [](double cosine, double other) {
+      return cosine > 0.0 && 2.0 * cosine * cosine - 1.0 > other;
+    };
+    const double felt = -percept.down[i].z, actual = -truth.down[i].z;
+    const Misperception kind = is_under_half(actual, felt)   ? Misperception::tilt_felt_but_absent
+                               : is_under_half(felt, actual) ? Misperception::tilt_unfelt
+                                                             : Misperception::tilt_misjudged;
+    joiner.add(motion.time_s[i], kind, percept.tilt_error_deg[i], percept.down[i], truth.down[i]);
+  }
+  joiner.finish();
+}
+
+struct Rates {
+  Vec3 felt;
+  Vec3 actual;
+
+  friend Rates operator+(const Rates& a, const Rates& b) { return {a.felt + b.felt, a.actual + b.actual}; }
+  friend Rates operator-(const Rates& a, const Rates& b) { return {a.felt - b.felt, a.actual - b.actual}; }
+  friend Rates operator*(double scale, const Rates& a) { return {scale * a.felt, scale * a.actual}; }
+};
+
+void find_rotation_episodes(const Motion& motion, const Percept& percept, IndexRange stretch,
+                            const EpisodeParameters& parameters, std::vector<Episode>& found) {
+  constexpr double kMemory_s = 60.0;
+  EpisodeJoiner joiner(parameters.shortest_s, found);
+  Vec3 turned_deg;  // lately, fading over a minute
+  const auto rates_at = [&](std::size_t i) {
+    return Rates{percept.rate_deg_s[i], degrees(1.0) * motion.rate_rad_s[i]};
+  };
+  for_each_moving_mean(motion.time_s, stretch, kSmoothing_s, rates_at, [&](std::size_t i, const Rates& mean) {
+    const double step_s =
+        i > stretch.begin ? std::min(motion.time_s[i] - motion.time_s[i - 1], kMemory_s) : 0.0;
+    turned_deg = (1.0 - step_s * (1.0 / kMemory_s)) * turned_deg + step_s * mean.actual;
+    // A fast turn that is felt a little too slow is still felt, so the error must also be half of the rate.
+    const Vec3 error = mean.felt - mean.actual;
+    const double felt2 = dot(mean.felt, mean.felt), actual2 = dot(mean.actual, mean.actual),
+                 error2 = dot(error, error);
+    if (error2 < parameters.rate_deg_s * parameters.rate_deg_s || 4.0 * error2 < std::max(felt2, actual2))
+      return joiner.add_right_sample();
+    const bool opposes_the_last_turn =
+        dot(mean.felt, turned_deg) < -0.5 * std::sqrt(felt2) * norm(turned_deg) &&
+        norm(turned_deg) > std::sqrt(felt2);
+    const Misperception kind = 4.0 * felt2 <= actual2   ? Misperception::rotation_unfelt
+                               : felt2 < 64.0 * actual2 ? Misperception::rotation_misjudged
+                               : opposes_the_last_turn  ? Misperception::rotation_felt_after_stop
+                                                        : Misperception::rotation_felt_but_absent;
+    joiner.add(motion.time_s[i], kind, std::sqrt(error2), mean.felt, mean.actual);
+  });
+  joiner.finish();
+}
+
+std::string tilt_in_words(const Vec3& down) {
+  const double roll_deg = degrees(roll_rad(down)), pitch_deg = degrees(pitch_rad(down));
+  const double least_deg = std::max(1.0, 0.2 * std::max(std::abs(roll_deg), std::abs(pitch_deg)));
+  std::vector<std::string> parts;
+  if (std::abs(roll_deg) >= least_deg)
+    parts.push_back(fmt::format("{:.0f}° {} ear down", std::abs(roll_deg), roll_deg > 0 ? "right" : "left"));
+  if (std::abs(pitch_deg) >= least_deg)
+    parts.push_back(fmt::format("{:.0f}° nose {}", std::abs(pitch_deg), pitch_deg > 0 ? "down" : "up"));
+  return parts.empty() ? "upright" : fmt::format("{}", fmt::join(parts, " and "));
+}
+
+std::string rotation_in_words(const Vec3& rate_deg_s) {
+  constexpr std::string_view kWays[3][2] = {
+      {"rolling left", "rolling right"}, {"pitching up", "pitching down"}, {"turning right", "turning left"}};
+  std::vector<std::string> parts;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const double rate = rate_deg_s[axis];
+    if (std::abs(rate) >= std::max(0.5, 0.4 * norm(rate_deg_s)))
+      parts.push_back(fmt::format("{} at {:.0f}°/s", kWays[axis][rate > 0 ? 1 : 0], std::abs(rate)));
+  }
+  return parts.empty() ? "still" : fmt::format("{}", fmt::join(parts, " and "));
+}
+
+}  // namespace
+
+void declare(ParameterSet& set, EpisodeParameters& p) {
+  set.add("episodes.tilt_deg", p.tilt_deg,
+          {"deg", 0.01, 180, "The least error in felt down that counts as misperception"});
+  set.add("episodes.rate_deg_s", p.rate_deg_s,
+          {"deg/s", 0.01, 1000,
+           "The least error in felt rotation that counts; it must also be half of the rate"});
+  set.add("episodes.shortest_s", p.shortest_s,
+          {"s", 0.01, 1000, "The shortest episode, and the shortest lapse that ends one"});
+}
+
+std::string_view in_words(Misperception kind) {
+  constexpr std::array<std::string_view, 7> kWords = {
+      "tilt felt but absent",           "tilt present but unfelt",  "tilt misjudged",    "rotation unfelt",
+      "rotation felt after it stopped", "rotation felt but absent", "rotation misjudged"};
+  return kWords.at(static_cast<std::size_t>(kind));
+}
+
+std::string describe(const Episode& episode) {
+  const auto words = is_tilt(episode.kind) ? tilt_in_words : rotation_in_words;
+  const std::string felt = words(episode.felt);
+  return fmt::format("felt {}{} while {}", is_tilt(episode.kind) || felt == "still" ? "" : "as if ", felt,
+                     words(episode.actual));
+}
+
+std::vector<Episode> find_episodes(const Motion& motion, const Percept& percept,
+                                   const EpisodeParameters& parameters, bool rotation_is_known) {
+  validate_parameters(parameters);
+  std::vector<Episode> found;
+  for (const IndexRange stretch : unbroken_stretches(motion.size(), motion.restarts)) {
+    if (motion.truth) find_tilt_episodes(motion, *motion.truth, percept, stretch, parameters, found);
+    if (rotation_is_known) find_rotation_episodes(motion, percept, stretch, parameters, found);
+  }
+  std::ranges::stable_sort(found, {}, &Episode::start_s);
+  return found;
+}
+
+std::vector<Overload> find_overloads(const Motion& motion, const Percept& percept, double believed_g,
+                                     double multiple) {
+  constexpr double kSustained_s = 2.0;
+  const auto limit_g = [&](std::size_t i) {
+    return 1.001 * multiple *
+               (percept.gravity_estimate_g.empty() ? believed_g : percept.gravity_estimate_g[i]) +
+           1e-3;
+  };
+  std::vector<Overload> found;
+  for (const IndexRange stretch : unbroken_stretches(motion.size(), motion.restarts)) {
+    bool inside = false;
+    const auto force_at = [&](std::size_t i) { return motion.force_g[i]; };
+    for_each_moving_mean(
+        motion.time_s, stretch, kSmoothing_s, force_at, [&](std::size_t i, const Vec3& force_g) {
+          const bool was_inside = std::exchange(inside, dot(force_g, force_g) > limit_g(i) * limit_g(i));
+          if (!inside) return;
+          if (!was_inside) found.push_back({motion.time_s[i]});
+          found.back() = {found.back().start_s, motion.time_s[i],
+                          std::max(found.back().peak_g, norm(force_g))};
+        });
+  }
+  std::erase_if(found,
+                [](const Overload& overload) { return overload.end_s - overload.start_s < kSustained_s; });
+  return found;
+}
+
+}  // namespace vestib
