@@ -13,7 +13,7 @@ vestib_module(motion USES core PRIVATE Eigen3::Eigen)
 vestib_module(perception USES motion PRIVATE vestib_highway)
 
 vestib_module(io USES motion
-  PRIVATE csv::csv FastFloat::fast_float Iconv::Iconv OpenSSL::Crypto PkgConfig::libzip PkgConfig::matio
+  PRIVATE vestib_highway csv::csv FastFloat::fast_float Iconv::Iconv OpenSSL::Crypto PkgConfig::libzip PkgConfig::matio
           pugixml::pugixml tomlplusplus::tomlplusplus Boost::headers)
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/scenarios/*.toml)
 vestib_embed(vestib_io example_scenarios ${scenarios})

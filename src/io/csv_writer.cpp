@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "io/seven_digits.h"
 #include "io/table/record.h"
@@ -16,9 +15,7 @@
 namespace vestib {
 namespace {
 
-constexpr std::size_t kRowsPerTile = 64;
 constexpr std::size_t kBlockBytes = std::size_t{1} << 20U;
-constexpr std::size_t kLongestNumber = 32;
 
 std::string as_cell(std::string text) {
   const bool is_formula = text.find_first_of("=+-@\t\r") == 0 && !parse_number(text);
@@ -37,7 +34,7 @@ struct Field {
   const std::int64_t* integers = nullptr;
   const std::uint32_t* codes = nullptr;
   std::vector<std::string> levels;
-  std::size_t longest = kLongestNumber;
+  std::size_t longest = SevenDigitTile::kRoomNeeded;
 
   explicit Field(const ColumnValues& values) {
     if (const auto* held = std::get_if<std::vector<float>>(&values)) floats = held->data();
@@ -58,24 +55,18 @@ struct Field {
 };
 
 char* write_rows(const std::vector<Field>& fields, std::size_t begin, std::size_t end, char* out) {
-  std::vector<NumberText> tile(fields.size() * kRowsPerTile);
-  for (std::size_t first = begin; first < end; first += kRowsPerTile) {
-    const std::size_t rows = std::min(kRowsPerTile, end - first);
+  std::vector<SevenDigitTile> tiles(fields.size());
+  for (std::size_t first = begin; first < end; first += SevenDigitTile::kSize) {
+    const std::size_t rows = std::min(SevenDigitTile::kSize, end - first);
     for (std::size_t f = 0; f < fields.size(); ++f) {
-      if (fields[f].floats != nullptr)
-        format_seven_digits({fields[f].floats + first, rows}, &tile[f * kRowsPerTile]);
+      if (fields[f].floats != nullptr) tiles[f].prepare({fields[f].floats + first, rows});
     }
     for (std::size_t row = 0; row < rows; ++row) {
-      const NumberText* number = &tile[row];
+      const SevenDigitTile* tile = tiles.data();
       for (const Field& field : fields) {
-        if (field.floats != nullptr) {
-          std::memcpy(out, number, sizeof *number);
-          out += number->length;
-        } else {
-          out = field.write(first + row, out);
-        }
+        out = field.floats != nullptr ? tile->write(row, out) : field.write(first + row, out);
         *out++ = ',';
-        number += kRowsPerTile;
+        ++tile;
       }
       out[-1] = '\n';
     }

@@ -79,9 +79,9 @@ class BankRun {
   template <class Number>
   HWY_INLINE Signals<Number> sensed(double light) const {
     const Signals<double> clean = afferents(sensors_.at, light);
-    const SensorNoise::Sample& noise = bank_.last_noise;
-    return {broadcast<Number>(clean.force_g + broadcast<double>(noise.force_g)),
-            broadcast<Number>(clean.rate_rad_s + broadcast<double>(noise.rate_rad_s)),
+
+    return {broadcast<Number>(clean.force_g + broadcast<double>(noise_.force_g)),
+            broadcast<Number>(clean.rate_rad_s + broadcast<double>(noise_.rate_rad_s)),
             broadcast<Number>(clean.seen_rate_rad_s), broadcast<Number>(clean.seen_down), Number(light)};
   }
 
@@ -103,16 +103,21 @@ class BankRun {
     const double step_s = share * interval_s;
     for (int done = 0; done < steps; ++done) {
       const double elapsed_s = bank_.last_time_s - bank_.first_time_s + done * step_s;
-      if (bank_.noise.is_on()) bank_.last_noise = bank_.noise.over(elapsed_s, elapsed_s + step_s);
+      if (bank_.noise.is_on()) noise_ = bank_.noise.over(elapsed_s, elapsed_s + step_s);
       take_stages<0>(between(next, share * done), step_s);
+      // The first stage has the conflicts; weighing them now lets that overlap the other stages.
+      const double estimate_g = adapts_ ? posterior_.update(step_s) : 0.0;
       const Signals<double> midway = between(next, share * (done + 0.5));
       take_stages<1>(midway, step_s);
       take_stages<2>(midway, step_s);
       take_stages<3>(between(next, share * (done + 1)), step_s);
-      if (adapts_) believe(posterior_.update(step_s));
+      if (adapts_) believe(estimate_g);
     }
     last_ = next;
     bank_.last_time_s = time_s;
+    // The percept at a sample has the noise that starts there, which the observer has not yet followed.
+    if (bank_.noise.is_on())
+      noise_ = bank_.noise.over(time_s - bank_.first_time_s, time_s - bank_.first_time_s);
   }
 
   template <int kStage>
@@ -138,6 +143,7 @@ class BankRun {
   BankPosterior<T, Wide> posterior_;
   Rk4<State<double, kVision>> sensors_;
   Signals<double> last_;
+  SensorNoise::Sample noise_;
   const std::size_t* next_kept_ = nullptr;
 };
 

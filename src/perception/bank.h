@@ -37,7 +37,7 @@ struct Bank {
   std::vector<PlainState> observers;
   std::vector<double> probability;  ///< of each observer; 0 for the central one
   SensorNoise noise;
-  SensorNoise::Sample last_noise;
+
   Stimulus last_stimulus;
   double last_time_s = 0.0;
   double first_time_s = 0.0;

@@ -49,7 +49,7 @@ void declare(ParameterSet& set, AdaptationParameters& p) {
   set.add("adaptation.grid_low_g", p.grid_low_g, {"g", 0, 20, "The lowest hypothesis"});
   set.add("adaptation.grid_high_g", p.grid_high_g, {"g", 0, 20, "The highest hypothesis"});
   set.add("adaptation.hypotheses", p.hypotheses, {"", 2, 10000, "How many hypotheses, evenly spaced"});
-  set.add("adaptation.floor", p.floor, {"", 1e-300, 0.1, "The least probability that a hypothesis keeps"});
+  set.add("adaptation.floor", p.floor, {"", 1e-100, 0.1, "The least probability that a hypothesis keeps"});
   set.add("adaptation.sigma_accel_g", p.sigma_accel_g,
           {"g", 1e-4, 1e4, "Expected size of the otolith conflict"});
   set.add("adaptation.sigma_tilt_rad", p.sigma_tilt_rad,

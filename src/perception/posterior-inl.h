@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "perception/bank.h"
@@ -30,7 +31,7 @@ class BankPosterior {
     for (std::size_t i = 0; i < lanes_.size() * kLanes<Wide>; ++i) {
       Lanes& lanes = lanes_[i / kLanes<Wide>];
       const bool is_hypothesis = i > 0 && i < size_;
-      lanes.probability[i % kLanes<Wide>] = is_hypothesis ? bank.probability[i] : 0.0;
+      lanes.weight[i % kLanes<Wide>] = is_hypothesis ? bank.probability[i] : 0.0;
       lanes.gravity_g[i % kLanes<Wide>] = is_hypothesis ? bank.coefficients[i].gravity_g : 0.0;
       lanes.floor[i % kLanes<Wide>] = is_hypothesis ? parameters_.floor : 0.0;
       lanes.handicap[i % kLanes<Wide>] = is_hypothesis ? 0.0 : 1e30;
@@ -38,44 +39,48 @@ class BankPosterior {
   }
 
   double probability(std::size_t observer) const {
-    return lanes_[observer / kLanes<Wide>].probability[observer % kLanes<Wide>];
+    return normaliser_ * lanes_[observer / kLanes<Wide>].weight[observer % kLanes<Wide>];
   }
 
   /// Notes the normalised innovation squared of one pack of observers.
   HWY_INLINE void observe(std::size_t pack, const Conflicts<T>& e) {
-    store(T(weights_[0]) * dot(e.accel_g, e.accel_g) + T(weights_[1]) * dot(e.tilt_rad, e.tilt_rad) +
-              T(weights_[2]) * dot(e.rate_rad_s, e.rate_rad_s),
-          &nis_[pack * kLanes<T>]);
+    const T nis = T(weights_[0]) * dot(e.accel_g, e.accel_g) + T(weights_[1]) * dot(e.tilt_rad, e.tilt_rad) +
+                  T(weights_[2]) * dot(e.rate_rad_s, e.rate_rad_s);
+    store(nis, &nis_[pack * kLanes<T>]);
+    largest_nis_ = max(largest_nis_, nis);
   }
 
   /// Weighs a step's evidence, and returns the estimate of gravity.
   HWY_INLINE double update(double step_s) {
-    Wide least(1e30);
-    for (std::size_t i = 0; i < lanes_.size(); ++i) least = min(least, nis(i));
-    const Wide least_nis(min_of_lanes(least));
     const Wide exposure(0.5 * parameters_.evidence_rate_hz * step_s);
+    // Likelihoods near 1, as at almost every step, cannot underflow, and a short series gives them exactly.
+    const bool is_weak =
+        !any_negative(T(kWeakEvidence) - T(first_lane(exposure)) * std::exchange(largest_nis_, T(0.0)));
+    const Wide least_nis(is_weak ? 0.0 : least());
     Wide total(0.0);
     for (std::size_t i = 0; i < lanes_.size(); ++i) {
-      const Wide weighed = load<Wide>(lanes_[i].probability) * exp(exposure * (least_nis - nis(i)));
-      store(weighed, lanes_[i].probability);
+      const Wide likelihood =
+          is_weak ? exp_near_zero(-exposure * nis(i)) : exp(exposure * min(least_nis - nis(i), Wide(0.0)));
+      const Wide weighed = (Wide(normaliser_) * load<Wide>(lanes_[i].weight)) * likelihood;
+      store(weighed, lanes_[i].weight);
       total = total + weighed;
     }
-    const Wide normaliser(1.0 / sum_of_lanes(total));
+    // Scaling the floor and not the weights leaves one division a step.
+    const Wide evidence(sum_of_lanes(total));
     Wide floored_total(0.0), moment(0.0);
     for (Lanes& lanes : lanes_) {
-      const Wide floored = max(normaliser * load<Wide>(lanes.probability), load<Wide>(lanes.floor));
-      store(floored, lanes.probability);
+      const Wide floored = max(load<Wide>(lanes.weight), evidence * load<Wide>(lanes.floor));
+      store(floored, lanes.weight);
       floored_total = floored_total + floored;
       moment = moment + floored * load<Wide>(lanes.gravity_g);
     }
-    const double renormaliser = 1.0 / sum_of_lanes(floored_total);
-    for (Lanes& lanes : lanes_) store(Wide(renormaliser) * load<Wide>(lanes.probability), lanes.probability);
-    return parameters_.estimator == Estimator::mean ? renormaliser * sum_of_lanes(moment) : most_probable_g();
+    normaliser_ = 1.0 / sum_of_lanes(floored_total);
+    return parameters_.estimator == Estimator::mean ? normaliser_ * sum_of_lanes(moment) : most_probable_g();
   }
 
  private:
   struct alignas(sizeof(Wide)) Lanes {
-    double probability[kLanes<Wide>];
+    double weight[kLanes<Wide>];  // a probability, once multiplied by `normaliser_`
     double gravity_g[kLanes<Wide>];
     double floor[kLanes<Wide>];
     double handicap[kLanes<Wide>];  // keeps lanes that are no hypothesis from having the least NIS
@@ -83,8 +88,23 @@ class BankPosterior {
 
   static double square(double value) { return value * value; }
 
-  HWY_INLINE Wide nis(std::size_t i) const {
-    return load<Wide>(&nis_[i * kLanes<Wide>]) + load<Wide>(lanes_[i].handicap);
+  static constexpr double kWeakEvidence = 1.0 / 16;
+
+  /// Good to 4e-17 within `kWeakEvidence` of zero.
+  static HWY_INLINE Wide exp_near_zero(Wide x) {
+    const Wide x2 = x * x;
+    const Wide tail = (Wide(1.0 / 24) + x * Wide(1.0 / 120)) +
+                      x2 * ((Wide(1.0 / 720) + x * Wide(1.0 / 5040)) + x2 * Wide(1.0 / 40320));
+    return (Wide(1.0) + x) + x2 * ((Wide(0.5) + x * Wide(1.0 / 6)) + x2 * tail);
+  }
+
+  HWY_INLINE Wide nis(std::size_t i) const { return load<Wide>(&nis_[i * kLanes<Wide>]); }
+
+  double least() const {
+    Wide lowest(1e30);
+    for (std::size_t i = 0; i < lanes_.size(); ++i)
+      lowest = min(lowest, nis(i) + load<Wide>(lanes_[i].handicap));
+    return min_of_lanes(lowest);
   }
 
   double most_probable_g() const {
@@ -98,6 +118,8 @@ class BankPosterior {
   std::array<double, 3> weights_;
   std::vector<LaneOf<T>> nis_;
   std::vector<Lanes> lanes_;
+  double normaliser_ = 1.0;
+  T largest_nis_{0.0};
 };
 
 }  // namespace vestib::HWY_NAMESPACE

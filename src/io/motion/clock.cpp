@@ -71,7 +71,7 @@ bool runs_backward(std::span<const double> time_s) {
 
 void spread_repeats(std::span<double> time_s, double usual_step_s) {
   for (std::size_t begin = 0, end = 0; begin < time_s.size(); begin = end) {
-    while (end < time_s.size() && time_s[end] == time_s[begin]) ++end;
+    for (end = begin + 1; end < time_s.size() && time_s[end] == time_s[begin];) ++end;
     const bool next_follows = end < time_s.size() && time_s[end] - time_s[begin] < 3 * usual_step_s;
     const double span_s = next_follows ? time_s[end] - time_s[begin] : usual_step_s;
     for (std::size_t i = begin + 1; i < end; ++i)

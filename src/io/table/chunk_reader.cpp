@@ -9,12 +9,14 @@
 #include "io/file_bytes.h"
 #include "io/table/cell.h"
 #include "io/table/record.h"
+#include "io/table/separators.h"
+#include "io/table/short_decimal.h"
 #include "vestib/core/text.h"
 
 namespace vestib {
 namespace {
 
-/// Numbers are parsed where they lie, in one pass over the bytes, which is several times faster than handing
+/// Numbers are parsed where they lie, which is several times faster than handing
 /// every line to libcsv; it gets the lines with quotes.
 class ChunkReader {
  public:
@@ -25,6 +27,7 @@ class ChunkReader {
         requests_(requests),
         chunk_(chunk),
         shared_(shared),
+        separators_(chunk.text, layout.delimiter),
         number_format_(fast_float::chars_format::general, layout.decimal_mark),
         targets_(layout.headers.size()),
         texts_(layout.headers.size()) {
@@ -51,57 +54,44 @@ class ChunkReader {
   }
 
  private:
-  bool ends_cell(char c) const {
-    return c == layout_.delimiter || is_line_end(c) || (c == '\t' && layout_.delimiter == kBlanks);
-  }
-  bool is_padding(char c) const { return c == ' ' || (c == '\t' && layout_.delimiter != '\t'); }
-
   const char* read_line(const char* line, const char* end) {
     const std::string_view rest(line, static_cast<std::size_t>(end - line));
-    if (*line < '+' || *line == '/') {
-      if (comment_mark_length(rest) > 0) return line + first_line(rest).size();
-    }
+    if ((*line < '+' || *line == '/') && comment_mark_length(rest) > 0) return line + first_line(rest).size();
     std::size_t cells = 0;
     std::size_t parsed = 0;
     surplus_ = {};
-    const char* at = line;
-    for (;; ++at) {
-      while (at < end && is_padding(*at)) ++at;
-      if (at < end && *at == '"') return line + read_quoted_record(rest);
-      if (layout_.delimiter == kBlanks && (at == end || is_line_end(*at))) break;
-      const char* cell_end = cells < targets_.size() ? parse_in_place(cells, at, end) : nullptr;
-      if (cell_end != nullptr) {
-        ++parsed;
-        texts_[cells] = {at, cell_end};
-      } else {
-        for (cell_end = at; cell_end < end && !ends_cell(*cell_end);) ++cell_end;
-        keep_text(cells, {at, cell_end});
-      }
-      ++cells;
-      at = cell_end;
-      if (at == end || is_line_end(*at)) break;
+    separators_.seek(line);
+    const char* cell_end = nullptr;
+    for (const char* at = line; cell_end == nullptr || (cell_end < end && !is_line_end(*cell_end));
+         at = cell_end + 1) {
+      cell_end = separators_.next();
+      if (at == cell_end && layout_.delimiter == kBlanks) continue;
+      while (at < cell_end && (*at == ' ' || *at == '\t')) ++at;
+      if (at < cell_end && *at == '"') return line + read_quoted_record(rest);
+      const std::string_view text(at, cell_end);
+      parsed +=
+          cells < targets_.size() && store_if_plain(cells, text, end - at >= kShortDecimalReach) ? 1 : 0;
+      keep_text(cells++, text);
     }
     if (all_plain_ && parsed == numbers_wanted_ && cells >= layout_.fewest_cells && surplus_.empty()) {
       keep_row();
     } else {
       finish_row(cells, parsed == numbers_wanted_);
     }
-    return at == end ? end : at + (*at == '\r' && at + 1 < end && at[1] == '\n' ? 2 : 1);
+    return cell_end == end
+               ? end
+               : cell_end + (*cell_end == '\r' && cell_end + 1 < end && cell_end[1] == '\n' ? 2 : 1);
   }
 
-  /// The end of the cell if it is wanted and is a plain finite number, now stored.
-  const char* parse_in_place(std::size_t column, const char* at, const char* end) {
-    if (targets_[column] == nullptr) return nullptr;
-    double value = 0.0;
-    // With a comma for both, decimal commas can only be inside quotes.
-    const auto parsed = layout_.decimal_mark == '.' || layout_.delimiter == ','
-                            ? fast_float::from_chars(at, end, value)
-                            : fast_float::from_chars_advanced(at, end, value, number_format_);
-    if (parsed.ec != std::errc() || !std::isfinite(value) || (parsed.ptr < end && !ends_cell(*parsed.ptr))) {
-      return nullptr;
-    }
-    targets_[column][chunk_.rows] = value;
-    return parsed.ptr;
+  /// Stores the cell if its column is wanted as numbers and it is a finite one, with nothing round it.
+  [[gnu::always_inline]] bool store_if_plain(std::size_t column, std::string_view text,
+                                             bool may_read_past_it) {
+    if (targets_[column] == nullptr) return false;
+    double& value = targets_[column][chunk_.rows];
+    const char* end = text.data() + text.size();
+    if (may_read_past_it && parse_short_decimal(text.data(), end, layout_.decimal_mark, value)) return true;
+    const auto parsed = fast_float::from_chars_advanced(text.data(), end, value, number_format_);
+    return parsed.ec == std::errc() && parsed.ptr == end && std::isfinite(value);
   }
 
   void keep_text(std::size_t column, std::string_view text) {
@@ -157,10 +147,9 @@ class ChunkReader {
       const ColumnRequest& request = requests_[i];
       if (request.type == CellType::text) continue;
       const std::string_view text = texts_[request.column];
-      const bool plain =
-          parse_in_place(request.column, text.data(), text.data() + text.size()) == text.data() + text.size();
-      const Cell cell = plain && !text.empty() ? Cell{CellKind::number, targets_[request.column][chunk_.rows]}
-                                               : read_cell(text, layout_.decimal_mark);
+      const Cell cell = store_if_plain(request.column, text, false)
+                            ? Cell{CellKind::number, targets_[request.column][chunk_.rows]}
+                            : read_cell(text, layout_.decimal_mark);
       const std::optional<double> value = value_as(request.type, cell, text);
       if (!value && refused == nullptr) refused = &request;
       has_a_number |= cell.is_numeric();
@@ -191,6 +180,7 @@ class ChunkReader {
   std::span<const ColumnRequest> requests_;
   Chunk& chunk_;
   Rows& shared_;
+  Separators separators_;
   fast_float::parse_options number_format_;
   std::vector<double*> targets_;         // by column; null if it is not wanted as numbers
   std::vector<std::string_view> texts_;  // the present row's cells

@@ -156,7 +156,8 @@ class Reading {
   }
 
   bool fits_width(const Line& line) const {
-    if (delimiter_ == kBlanks || line.is_comment) return line.cells.size() == width_;
+    const bool rows_may_be_named = !typical_.empty() && typical_.front()->raw.starts_with('"');
+    if ((delimiter_ == kBlanks && !rows_may_be_named) || line.is_comment) return line.cells.size() == width_;
     return line.cells.size() + 1 >= width_;
   }
 

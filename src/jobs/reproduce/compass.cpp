@@ -58,8 +58,7 @@ void add_tables(const CompassRuns& runs, Result& result) {
 
 Result reproduce_compass(const Options& options, Progress& progress) {
   const PerceptionParameters parameters = with_settings(as_in_the_paper(), options.settings);
-  if (parameters.observer.gravity_g != 1.0)
-    throw InputError("each of the paper's simulations sets observer.gravity_g itself");
+
   const CompassRuns runs = run_compass(parameters, options.seed, progress);
   Result result{.parameters = list_parameters(parameters)};
   Report& report = result.report;

@@ -166,7 +166,9 @@ std::vector<Figure> compass_figures(const CompassRuns& runs) {
       one_panel("figure_6c", "Figure 6C. The two compared", "The first 30 s in 0.5 g.",
                 estimates("", runs.histories, 30.0)),
       one_panel("figure_7", "Figure 7. Sensor noise",
-                "From 1 g to 0.5 g during roll of 15° at 0.125 Hz; one seed.",
+                fmt::format("From 1 g to 0.5 g during roll of 15° at 0.125 Hz. Of {} seeds, each curve has "
+                            "the median start.",
+                            kNoiseRepeats),
                 estimates("", runs.noises, 200.0)),
   };
 }

@@ -25,7 +25,7 @@ Scenario change_of_gravity(const Change& sine, double new_g, double stay_s = kSt
 
 /// The paper does not give its schedule of training; this one has the same mean as the direct case.
 Scenario with_history(bool trained) {
-  Scenario scenario{.gravity_g = 1.2};
+  Scenario scenario;
   for (int stay = 0; stay < kTraining_s / kTrainingStay_s; ++stay) {
     scenario.segments.push_back({kTrainingStay_s,
                                  {{Channel::gravity, !trained        ? 1.2
@@ -74,6 +74,15 @@ std::vector<Plan> plan_runs(CompassRuns& runs) {
   return plans;
 }
 
+void perceive_with(CompassRun& run, const PerceptionParameters& person, std::uint64_t seed) {
+  run.percept = perceive(run.motion, person, {.adaptation = Adaptation::grid, .seed = seed});
+  const std::vector<Transition> transitions = find_transitions(run.motion, run.percept);
+  if (transitions.empty())
+    throw InputError(
+        "with these parameters the brain already believes in the new gravity, so there is nothing to time");
+  run.change = transitions.back();
+}
+
 }  // namespace
 
 CompassRuns run_compass(const PerceptionParameters& parameters, std::uint64_t seed, Progress& progress) {
@@ -83,16 +92,18 @@ CompassRuns run_compass(const PerceptionParameters& parameters, std::uint64_t se
   progress.begin("Simulating", plans.size());
   parallel_for(plans.size(), [&](std::size_t i) {
     PerceptionParameters person = parameters;
-    person.observer.gravity_g = plans[i].scenario.gravity_g;
+
     person.sensors.noise_power = plans[i].noise_power.value_or(parameters.sensors.noise_power);
     Progress unseen;
     CompassRun& run = done[i] = {plans[i].label, simulate(plans[i].scenario, unseen)};
-    run.percept = perceive(run.motion, person, {.adaptation = Adaptation::grid, .seed = seed});
-    const std::vector<Transition> transitions = find_transitions(run.motion, run.percept);
-    if (transitions.empty())
-      throw InputError(
-          "with these parameters the brain already believes in the new gravity, so there is nothing to time");
-    run.change = transitions.back();
+    // Strong noise moves the start of adaptation by tens of seconds, so the run shown is the median one.
+    std::vector<std::pair<double, std::uint64_t>> starts_s;
+    for (std::uint64_t repeat = 0; plans[i].noise_power && repeat < kNoiseRepeats; ++repeat) {
+      perceive_with(run, person, seed + repeat);
+      starts_s.emplace_back(run.change.tenth_s.value_or(HUGE_VAL), seed + repeat);
+    }
+    std::ranges::sort(starts_s);
+    perceive_with(run, person, starts_s.empty() ? seed : starts_s[starts_s.size() / 2].second);
     progress.advance();
   });
   for (std::size_t i = 0; i < plans.size(); ++i) plans[i].figure->push_back(std::move(done[i]));

@@ -11,6 +11,7 @@
 namespace vestib {
 
 inline constexpr double kChangeOfGravity_s = 20.0;
+inline constexpr std::uint64_t kNoiseRepeats = 21;
 
 /// One of the paper's simulations.
 struct CompassRun {
