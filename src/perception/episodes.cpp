@@ -100,6 +100,10 @@ struct Rates {
   friend Rates operator*(double scale, const Rates& a) { return {scale * a.felt, scale * a.actual}; }
 };
 
+std::size_t most_wrong_axis(const Vec3& error) {
+  return std::ranges::max({0U, 1U, 2U}, {}, [&](std::size_t axis) { return std::abs(error[axis]); });
+}
+
 void find_rotation_episodes(const Motion& motion, const Percept& percept, IndexRange stretch,
                             const EpisodeParameters& parameters, std::vector<Episode>& found) {
   constexpr double kMemory_s = 60.0;
@@ -112,20 +116,19 @@ void find_rotation_episodes(const Motion& motion, const Percept& percept, IndexR
     const double step_s =
         i > stretch.begin ? std::min(motion.time_s[i] - motion.time_s[i - 1], kMemory_s) : 0.0;
     turned_deg = (1.0 - step_s * (1.0 / kMemory_s)) * turned_deg + step_s * mean.actual;
-    // A fast turn that is felt a little too slow is still felt, so the error must also be half of the rate.
     const Vec3 error = mean.felt - mean.actual;
-    const double felt2 = dot(mean.felt, mean.felt), actual2 = dot(mean.actual, mean.actual),
-                 error2 = dot(error, error);
-    if (error2 < parameters.rate_deg_s * parameters.rate_deg_s || 4.0 * error2 < std::max(felt2, actual2))
-      return joiner.add_right_sample();
+    if (dot(error, error) < parameters.rate_deg_s * parameters.rate_deg_s) return joiner.add_right_sample();
+    const std::size_t axis = most_wrong_axis(error);
+    const double felt = std::abs(mean.felt[axis]), actual = std::abs(mean.actual[axis]);
+    // A fast turn that is felt a little too slow is still felt, so the error must also be half of the rate.
+    if (2.0 * std::abs(error[axis]) < std::max(felt, actual)) return joiner.add_right_sample();
     const bool opposes_the_last_turn =
-        dot(mean.felt, turned_deg) < -0.5 * std::sqrt(felt2) * norm(turned_deg) &&
-        norm(turned_deg) > std::sqrt(felt2);
-    const Misperception kind = 4.0 * felt2 <= actual2   ? Misperception::rotation_unfelt
-                               : felt2 < 64.0 * actual2 ? Misperception::rotation_misjudged
-                               : opposes_the_last_turn  ? Misperception::rotation_felt_after_stop
-                                                        : Misperception::rotation_felt_but_absent;
-    joiner.add(motion.time_s[i], kind, std::sqrt(error2), mean.felt, mean.actual);
+        dot(error, turned_deg) < -0.5 * norm(error) * norm(turned_deg) && norm(turned_deg) > felt;
+    const Misperception kind = felt <= 0.5 * actual    ? Misperception::rotation_unfelt
+                               : felt < 8.0 * actual   ? Misperception::rotation_misjudged
+                               : opposes_the_last_turn ? Misperception::rotation_felt_after_stop
+                                                       : Misperception::rotation_felt_but_absent;
+    joiner.add(motion.time_s[i], kind, norm(error), mean.felt, mean.actual);
   });
   joiner.finish();
 }
@@ -141,16 +144,19 @@ std::string tilt_in_words(const Vec3& down) {
   return parts.empty() ? "upright" : fmt::format("{}", fmt::join(parts, " and "));
 }
 
-std::string rotation_in_words(const Vec3& rate_deg_s) {
-  constexpr std::string_view kWays[3][2] = {
-      {"rolling left", "rolling right"}, {"pitching up", "pitching down"}, {"turning right", "turning left"}};
-  std::vector<std::string> parts;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const double rate = rate_deg_s[axis];
-    if (std::abs(rate) >= std::max(0.5, 0.4 * norm(rate_deg_s)))
-      parts.push_back(fmt::format("{} at {:.0f}°/s", kWays[axis][rate > 0 ? 1 : 0], std::abs(rate)));
-  }
-  return parts.empty() ? "still" : fmt::format("{}", fmt::join(parts, " and "));
+/// About the axis where the two differ most.
+std::string rotation_in_words(const Vec3& felt_deg_s, const Vec3& actual_deg_s) {
+  constexpr std::string_view kWords[3][3] = {
+      {"rolling", "left", "right"}, {"pitching", "up", "down"}, {"turning", "right", "left"}};
+  const std::size_t axis = most_wrong_axis(felt_deg_s - actual_deg_s);
+  const auto& [verb, negative, positive] = kWords[axis];
+  const double felt = felt_deg_s[axis], actual = actual_deg_s[axis];
+  const std::string feeling =
+      fmt::format("as if {} {} at {:.0f}°/s", verb, felt > 0 ? positive : negative, std::abs(felt));
+  const std::string truth =
+      fmt::format("{} {} at {:.0f}°/s", verb, actual > 0 ? positive : negative, std::abs(actual));
+  return fmt::format("felt {} while {}", std::abs(felt) <= 0.5 ? fmt::format("no {}", verb) : feeling,
+                     std::abs(actual) <= 0.5 ? fmt::format("not {}", verb) : truth);
 }
 
 }  // namespace
@@ -173,10 +179,8 @@ std::string_view in_words(Misperception kind) {
 }
 
 std::string describe(const Episode& episode) {
-  const auto words = is_tilt(episode.kind) ? tilt_in_words : rotation_in_words;
-  const std::string felt = words(episode.felt);
-  return fmt::format("felt {}{} while {}", is_tilt(episode.kind) || felt == "still" ? "" : "as if ", felt,
-                     words(episode.actual));
+  if (!is_tilt(episode.kind)) return rotation_in_words(episode.felt, episode.actual);
+  return fmt::format("felt {} while {}", tilt_in_words(episode.felt), tilt_in_words(episode.actual));
 }
 
 std::vector<Episode> find_episodes(const Motion& motion, const Percept& percept,

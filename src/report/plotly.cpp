@@ -138,7 +138,7 @@ class PlotlyBuilder {
                 {"yanchor", "bottom"}});
     }
     if (panel.heatmap) add_heatmap(*panel.heatmap);
-    for (const Band& band : panel.bands) add_band(band, panel.x.logarithmic);
+    for (const Band& band : panel.bands) add_band(band, panel);
     for (const Trace& trace : panel.traces) add_trace(trace, panel);
   }
 
@@ -156,7 +156,8 @@ class PlotlyBuilder {
   void add_heatmap(const Heatmap& heatmap) {
     Json z = Json::array();
     for (const std::vector<double>& row : heatmap.z) z.push_back(rounded(row));
-    const Json scale = {{0.0, "#ffffff"}, {0.15, "#cfe6f5"}, {0.5, colour::kSky}, {1.0, colour::kBlue}};
+    const Json scale = {
+        {0.0, translucent("#cfe6f5", 0.0)}, {0.15, "#cfe6f5"}, {0.5, colour::kSky}, {1.0, colour::kBlue}};
     const Json bar = {{"title", {{"text", escaped(heatmap.label)}, {"side", "right"}}},
                       {"thickness", 12},
                       {"lenmode", "pixels"},
@@ -175,7 +176,7 @@ class PlotlyBuilder {
     has_colour_bar_ = true;
   }
 
-  void add_band(const Band& band, bool logarithmic) {
+  void add_band(const Band& band, const Panel& panel) {
     const bool is_line = band.from == band.to;
     layout_["shapes"].push_back(
         {{"type", is_line ? "line" : "rect"},
@@ -191,8 +192,8 @@ class PlotlyBuilder {
     if (band.label.empty()) return;
     annotate({{"text", escaped(band.label)},
               {"xref", id("x")},
-              {"x", logarithmic ? std::log10(band.from) : band.from},
-              {"yanchor", "top"},
+              {"x", panel.x.logarithmic ? std::log10(band.from) : band.from},
+              {"yanchor", panel.title.empty() ? "bottom" : "top"},
               {"font", {{"size", 12}, {"color", "#555"}}}});
   }
 

@@ -11,6 +11,7 @@ def test_a_report_zooms_and_exports_svg(vestib, open_report):
     page = open_report(vestib.job("perceive", "--example", "mars-landing"))
     shown_s = "document.querySelector('.plot').layout.xaxis.range"
     assert page.evaluate(shown_s) == [0, 600]
+        assert page.locator("figure", has_text="shaded yellow").first.locator(".layer-subplot .shapelayer path, .layer-below .shapelayer path").count() > 0
     area = page.locator(".nsewdrag").first
     area.scroll_into_view_if_needed()
     box = area.bounding_box()

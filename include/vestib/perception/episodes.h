@@ -12,7 +12,7 @@ namespace vestib {
 
 struct EpisodeParameters {
   double tilt_deg = 5.0;
-  double rate_deg_s = 2.5;
+  double rate_deg_s = 3.0;
   double shortest_s = 1.0;
 };
 

@@ -41,7 +41,8 @@ class PerceptFigures {
     const std::string caption =
         motion_.truth ? "Where the person feels that down is, against where it is."
                       : "Where the person feels that down is. The file does not say where it really was.";
-    return figure("tilt", "Tilt", caption + shade_episodes(panels, true), panels);
+    const std::string shading = shade_episodes(panels, true);
+    return figure("tilt", "Tilt", caption + shading, panels);
   }
 
   Figure rotation() const {
@@ -53,8 +54,8 @@ class PerceptFigures {
           felt_and_true(labels[axis], 4.0, percept_.rate_deg_s.axes[axis],
                         setup_.loaded.has_rotation ? true_rate_deg_s(motion_, axis) : std::vector<float>()));
     }
-    return figure("rotation", "Rotation",
-                  "Felt rotation about the head's axes." + shade_episodes(panels, false), panels);
+    const std::string shading = shade_episodes(panels, false);
+    return figure("rotation", "Rotation", "Felt rotation about the head's axes." + shading, panels);
   }
 
   Figure acceleration() const {
@@ -88,7 +89,7 @@ class PerceptFigures {
 
   TextTable episode_table() const {
     TextTable table{.title = "Episodes of misperception",
-                    .header = {"From (s)", "To (s)", "Kind", "Largest error", "At that moment the person"}};
+                    .header = {"From\u00a0(s)", "To\u00a0(s)", "Kind", "Size", "At that moment the person"}};
     if (episodes_.size() < outcome_.episodes.size()) {
       table.caption = fmt::format("The {} largest of {}; episodes.csv has them all.", episodes_.size(),
                                   outcome_.episodes.size());
