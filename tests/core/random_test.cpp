@@ -1,5 +1,6 @@
 #include "vestib/core/random.h"
 
+#include <Random123/philox.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "vestib/core/simd.h"
+#include "vestib/core/units.h"
 
 namespace vestib {
 namespace {
@@ -57,6 +59,26 @@ TEST(Random, ANumberDependsOnlyOnItsIndex) {
   for_each_simd_target([&] {
     const std::vector<float> again = normals(RandomStream(1), 0, whole.size());
     for (std::size_t i = 0; i < whole.size(); ++i) ASSERT_NEAR(again[i], whole[i], 1e-5) << simd_target();
+  });
+}
+
+TEST(Random, NormalNumbersAreBoxAndMullersOfRandom123sWords) {
+  constexpr std::uint64_t kFirstBatch = (std::uint64_t{1} << 32U) - 101;  // so that the counter carries
+  constexpr std::size_t kBatches = 333;
+  for_each_simd_target([&] {
+    const std::vector<float> values = normals(RandomStream(0x900000005), kFirstBatch * 64, kBatches * 64);
+    for (std::size_t pair = 0; pair < kBatches * 32; ++pair) {
+      const std::uint64_t batch = kFirstBatch + pair / 32;
+      const auto words =
+          r123::Philox4x32()({{static_cast<std::uint32_t>(pair % 16), static_cast<std::uint32_t>(batch),
+                               static_cast<std::uint32_t>(batch >> 32U), 0}},
+                             {{5, 9}});
+      const std::size_t word = pair % 32 / 16, at = pair / 32 * 64 + pair % 32;
+      const double uniform = static_cast<float>(words[word] >> 1U) * 0x1p-31F + 0x1p-32F;
+      const double radius = std::sqrt(-2.0 * std::log(uniform)), angle = words[word + 2] * kPi * 0x1p-31;
+      ASSERT_NEAR(values[at], radius * std::cos(angle), 2e-6) << simd_target();
+      ASSERT_NEAR(values[at + 32], radius * std::sin(angle), 2e-6) << simd_target();
+    }
   });
 }
 
