@@ -6,6 +6,8 @@
 #include <set>
 
 #include "report/escape.h"
+#include "report/slider.h"
+#include "vestib/core/errors.h"
 #include "vestib/report/figure.h"
 
 namespace vestib {
@@ -85,11 +87,31 @@ class PlotlyBuilder {
     for (index_ = 0; index_ < figure.panels.size(); ++index_) add_panel(figure.panels[index_]);
   }
 
-  Json take() { return {{"data", std::move(data_)}, {"layout", std::move(layout_)}}; }
+  Json take() {
+    Json plot = {{"data", std::move(data_)}, {"layout", std::move(layout_)}};
+    if (!figure_.slider.frames.empty()) add_slider(plot, figure_.slider.label, frames());
+    return plot;
+  }
 
  private:
   std::string id(std::string_view axis) const {
     return index_ == 0 ? std::string(axis) : fmt::format("{}{}", axis, index_ + 1);
+  }
+
+  Json frames() const {
+    Json all = Json::array();
+    for (const Frame& frame : figure_.slider.frames) {
+      if (frame.points.size() != trace_indices_.size())
+        throw InternalError("a frame needs points for each trace");
+      Json data = Json::array();
+      for (const Points& points : frame.points)
+        data.push_back({{"x", rounded(points.x)}, {"y", rounded(points.y)}});
+      all.push_back({{"name", std::to_string(all.size())},
+                     {"label", escaped(frame.label)},
+                     {"data", std::move(data)},
+                     {"traces", trace_indices_}});
+    }
+    return all;
   }
 
   static Json axis_json(const Axis& axis, const std::optional<std::array<double, 2>>& range) {
@@ -227,6 +249,7 @@ class PlotlyBuilder {
     const bool is_line =
         trace.style == Style::line || trace.style == Style::dashed || trace.style == Style::dotted;
     if (is_line && !trace.low.empty()) add_interval_band(trace);
+    trace_indices_.push_back(data_.size());
     const bool crowded = trace.points.x.size() > 300;
     Json& added = add_data({{"type", trace.style == Style::bars ? "bar" : "scatter"},
                             {"name", escaped(trace.name)},
@@ -252,6 +275,7 @@ class PlotlyBuilder {
   double plot_height_px_ = 0.0;
   std::size_t index_ = 0;
   Json data_ = Json::array();
+  std::vector<std::size_t> trace_indices_;  // where in `data_` each trace is
   Json layout_;
   std::set<std::string> in_legend_;
   bool has_colour_bar_ = false;

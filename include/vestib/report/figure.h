@@ -87,6 +87,19 @@ struct Panel {
   std::optional<Heatmap> heatmap;
 };
 
+/// One position of a slider: other points for each of the figure's traces, panel by panel.
+struct Frame {
+  std::string label;
+  std::vector<Points> points;
+};
+
+/// Steps or plays through frames, and starts on the last. Give the axes ranges, or they will not follow. Its
+/// traces cannot have intervals.
+struct Slider {
+  std::string label;  ///< shown before the present frame's
+  std::vector<Frame> frames;
+};
+
 /// All text is shown as typed: none of it is markup.
 struct Figure {
   std::string name;  ///< its key in a result, and its file name as SVG
@@ -96,9 +109,10 @@ struct Figure {
   std::size_t columns = 1;
   bool shared_x = false;  ///< the panels zoom together, and only the last row labels x
   int panel_height_px = 240;
+  Slider slider;  ///< none if it has no frames
 };
 
-/// A Plotly figure: {"data": [...], "layout": {...}}.
+/// A Plotly figure: {"data": [...], "layout": {...}}, and "frames" if it has a slider.
 Json to_plotly(const Figure& figure);
 
 }  // namespace vestib
