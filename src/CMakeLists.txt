@@ -12,7 +12,9 @@ vestib_module(motion USES core PRIVATE Eigen3::Eigen)
 
 vestib_module(perception USES motion PRIVATE vestib_highway)
 
-vestib_module(io USES motion
+vestib_module(eye USES core PRIVATE vestib_highway Eigen3::Eigen)
+
+vestib_module(io USES motion eye
   PRIVATE vestib_highway csv::csv FastFloat::fast_float Iconv::Iconv OpenSSL::Crypto PkgConfig::libzip PkgConfig::matio
           pugixml::pugixml tomlplusplus::tomlplusplus Boost::headers)
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/scenarios/*.toml)
