@@ -1,0 +1,24 @@
+// Times training on one thread. Arguments: UNITS:TRIALS:NOISE for each case, which is also its name.
+#include <benchmark/benchmark.h>
+
+#include <string>
+
+#include "vestib/core/text.h"
+#include "vestib/eye/training.h"
+
+int main(int argc, char** argv) {
+  using namespace vestib;
+  benchmark::Initialize(&argc, argv);
+  for (int i = 1; i < argc; ++i) {
+    const std::vector<std::string> fields = split(argv[i], ':');
+    const eye::LearningParameters parameters{.units = std::stoi(fields.at(0)),
+                                             .noise = std::stod(fields.at(2)),
+                                             .trials = std::stod(fields.at(1))};
+    benchmark::RegisterBenchmark(argv[i], [parameters](benchmark::State& state) {
+      Progress progress;
+      for ([[maybe_unused]] auto iteration : state)
+        benchmark::DoNotOptimize(eye::train(parameters, {}, kDefaultSeed, eye::Keep::ends, progress));
+    })->Iterations(1);
+  }
+  benchmark::RunSpecifiedBenchmarks();
+}
