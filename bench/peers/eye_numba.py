@@ -43,7 +43,7 @@ def train(
                 jitter = jitter if drive > zero else zero
                 activity[muscle, i] = jitter
                 pull += strengths[i] * drive * jitter
-            position += sign * GAIN_HZ * pull
+            position += sign * GAIN_HZ * float(pull)
         for muscle in range(2):
             sign = 1 - 2 * muscle
             step = np.float32(

@@ -14,6 +14,7 @@ constexpr int kFrameDuration_ms = 160;
 /// Null plays every frame, a list of names plays those, and a list of null stops.
 Json control(const Json& label, const Json& frames, int duration_ms) {
   const Json how = {{"mode", "immediate"},
+                    {"fromcurrent", true},
                     {"frame", {{"duration", duration_ms}, {"redraw", false}}},
                     {"transition", {{"duration", 0}}}};
   return {{"label", label}, {"method", "animate"}, {"args", Json::array({frames, how})}};

@@ -41,8 +41,10 @@ def test_the_summary_follows_from_the_units_table(vestib):
         ({"noise": 0}, "did not emerge"),
         ({"noise": 0, "start": "ordered"}, "there from the start"),
         ({"strength_spread": 1, "trials": 1000}, "cannot be judged"),
+        ({"start_least_inhibition": 0.5, "start_most_inhibition": 0.5}, "The size principle emerged"),
         ({"trials": 0}, "Untrained"),
         ({"trials": 10}, "not calibrated"),
+        ({"units": 1000, "trials": 1000}, "auto takes 2000000"),
         ({"learning_rate_per_deg": 1, "trials": 1000}, "unable to learn"),
         ({"weaken": 0.6, "trials": 1e5}, "some drift must remain"),
         ({"weaken": 0.6, "trials": 1e5, "learns": "both"}, "brought it back"),
@@ -50,6 +52,11 @@ def test_the_summary_follows_from_the_units_table(vestib):
 )
 def test_the_words_follow_the_outcome(vestib, values, words):
     assert words in learn(vestib, **values).stdout
+
+
+def test_weights_that_run_away_are_refused(vestib):
+    unstable = settings(learns="excitatory", start_most_inhibition=0, learning_rate_per_deg=1)
+    assert "lower eye.learning_rate_per_deg" in vestib.refusal("eye", "learn", *unstable)
 
 
 def test_thousands_of_units_get_a_longer_schedule_and_calibrate(vestib):
@@ -126,6 +133,14 @@ def test_the_same_geometry_in_any_frame_gives_the_same_forces(vestib):
     ]:
         forces = vestib.job("eye", "muscles", *arguments, "--palsy", "IO=0.5", "--no-report").table("forces")
         pd.testing.assert_frame_equal(forces, built_in.table("forces"), atol=1e-4)
+
+
+def test_a_total_row_is_not_a_muscle(vestib):
+    result = vestib.job(
+        "eye", "muscles", "-", "--no-report", input=EXAMPLE.read_text() + "Total,-0.03,-0.04,0\n"
+    )
+    assert len(result.table("muscles")) == 6
+    assert [row["row"] for row in result.summary["dropped_rows"]] == [8]
 
 
 def test_a_rank_deficient_geometry_gets_numpys_pseudo_inverse(vestib, open_report):

@@ -98,6 +98,10 @@ GeometryFile read_geometry(const TableSource& source, const std::string& columns
       return source.location(rows.row_in_file[row], requests[request].column);
     };
     const std::string& name = rows.columns[0].text[row];
+    if (lower_case(name) == "total" || lower_case(name) == "sum") {
+      file.dropped.push_back({source.name(), rows.row_in_file[row], "a total, not a muscle"});
+      continue;
+    }
     if (name.empty()) throw InputError(at(0), "this muscle has no name; give it one");
     if (!seen.insert(lower_case(name)).second)
       throw InputError(at(0), in_quotes(name) + " is there twice; give each muscle one row");
@@ -114,6 +118,7 @@ GeometryFile read_geometry(const TableSource& source, const std::string& columns
                        "this axis has no length; give one of about 1, and paralyse a muscle with --palsy");
     file.geometry.push_back({name, frame.to_head(in_file)});
   }
+  if (file.geometry.empty()) throw InputError({source.name()}, "it has no muscles; give a row for each");
   return file;
 }
 

@@ -10,6 +10,7 @@ namespace {
 void add_vectors(Table& table, std::string_view pattern, const std::vector<Vec3>& vectors) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     std::vector<double> values;
+    values.reserve(vectors.size());
     // Rounding error would otherwise read as 1e-16, or as -0.
     for (const Vec3& vector : vectors) values.push_back(std::abs(vector[axis]) < 1e-12 ? 0.0 : vector[axis]);
     table.add(fmt::format(fmt::runtime(pattern), "xyz"[axis]), values);
@@ -26,7 +27,7 @@ std::string deviation_text(const Vec3& deviation_deg) {
     if (size_deg >= kOnTarget_deg)
       parts.push_back(fmt::format("{:.1f}° {}", size_deg, kWords[axis][deviation_deg[axis] < 0.0 ? 1 : 0]));
   }
-  return parts.empty() ? "on target" : fmt::format("{}", fmt::join(parts, " and "));
+  return parts.empty() ? "on target" : list_text(parts);
 }
 
 Vec3 deviation(const GazePosition& position, Gaze GazeWithPalsy::*gaze) {

@@ -246,7 +246,7 @@ Figure history_figure(const std::vector<Moment>& history) {
   };
   add_row({.label = "RMS error (°)", .range = error_decades(history), .logarithmic = true},
           {{"", &Measures::rms_error_deg}});
-  if (!std::isnan(history.front().measures.size_principle_spearman))
+  if (!std::isnan(history.back().measures.size_principle_spearman))
     add_row({"Size principle (ρ)", Range{-1.05, 1.05}}, {{"", &Measures::size_principle_spearman}});
   add_row({"Angle (°)"}, {{"Angle between muscles", &Measures::pool_angle_deg},
                           {"Angle between units", &Measures::unit_angle_deg}});

@@ -19,16 +19,20 @@ std::string error_text(const Stage& stage) {
   return error_deg < 0.001 ? "under 0.001°" : number_text(error_deg, error_deg < 0.01 ? 3 : 2) + "°";
 }
 
+std::string angle_text(double angle_deg) {
+  return std::isnan(angle_deg) ? "an undefined angle" : number_text(angle_deg, 1) + "°";
+}
+
 std::string order_text(double before, double after) {
-  if (std::isnan(before) || std::isnan(after))
-    return "The size principle cannot be judged against equal strengths or thresholds.";
+  if (std::isnan(after)) return "The size principle cannot be judged against equal strengths or thresholds.";
   const std::string_view verdict = after >= kOrdered && before >= kOrdered
                                        ? "The size principle was there from the start"
                                    : after >= kOrdered  ? "The size principle emerged"
                                    : after < kUnordered ? "The size principle did not emerge"
                                                         : "The units are only partly in order of size";
   return fmt::format("{}: the correlation of threshold with strength went from {} to {}.", verdict,
-                     number_text(before, 2), number_text(after, 2));
+                     std::isnan(before) ? "none (equal thresholds)" : number_text(before, 2),
+                     number_text(after, 2));
 }
 
 std::string injury_text(const Injury& injury, const Stage& intact, const Stage& hurt) {
@@ -38,7 +42,7 @@ std::string injury_text(const Injury& injury, const Stage& intact, const Stage& 
     losses.push_back(fmt::format("{} of its {} units", units - hurt.eye.pool(injury.muscle).size(), units));
   if (injury.weaken > 0.0) losses.push_back(fmt::format("{:g}% of its strength", 100.0 * injury.weaken));
   return fmt::format("the {} rectus lost {}", injury.muscle == Muscle::medial ? "medial" : "lateral",
-                     fmt::join(losses, " and "));
+                     list_text(losses));
 }
 
 std::size_t units_silent_throughout(const Eye& eye, double range_deg) {
@@ -56,17 +60,17 @@ std::string learning_finding(const LearningParameters& parameters, const Injury&
     return fmt::format(
         "Untrained, the eye drifts by {} after a saccade. Threshold correlates with strength at {}, and "
         "control "
-        "is {}° from the pseudo-inverse.",
+        "is {} from the pseudo-inverse.",
         error_text(stages[0]), number_text(before.size_principle_spearman, 2),
-        number_text(before.pool_angle_deg, 1));
+        angle_text(before.pool_angle_deg));
   }
   const std::string calibration =
       fmt::format("{} noise, training took the drift after a saccade from {} to {}",
                   parameters.noise > 0.0 ? "With" : "Without", error_text(stages[0]), error_text(stages[1]));
   const std::string order = order_text(before.size_principle_spearman, after.size_principle_spearman);
   if (!injury.happens()) {
-    return fmt::format("{}, and control from {}° to {}° off the pseudo-inverse. {}", calibration,
-                       number_text(before.pool_angle_deg, 1), number_text(after.pool_angle_deg, 1), order);
+    return fmt::format("{}, and control from {} to {} off the pseudo-inverse. {}", calibration,
+                       angle_text(before.pool_angle_deg), angle_text(after.pool_angle_deg), order);
   }
   const double left_deg = stages[3].measures.rms_error_deg;
   const bool recovered = left_deg < std::min(kCalibrated_deg, stages[2].measures.rms_error_deg);
@@ -96,14 +100,23 @@ std::vector<std::string> learning_notes(const LearningParameters& parameters,
         "eye.learning_rate_per_deg, or too much starting inhibition, does that.",
         silent, last.eye.unit_count()));
   }
+  LearningParameters automatic = parameters;
+  automatic.trials.reset();
+  const double enough = *resolved(automatic).trials;
+  const bool is_cut_short = parameters.noise > 0.0 && *parameters.trials < enough &&
+                            last.measures.size_principle_spearman < kOrdered;
   if (trained && notes.empty() && last.measures.rms_error_deg >= kCalibrated_deg)
     notes.emplace_back(
         "The eye is not calibrated. Try more eye.trials, or a lower eye.learning_rate_per_deg if the error "
         "jumps about.");
+  if (trained && is_cut_short)
+    notes.push_back(
+        fmt::format("Sorting is far slower than calibration: for {} units, eye.trials=auto takes {:.0f}.",
+                    parameters.units, enough));
   notes.push_back(fmt::format(
       "Drift is the RMS over the central ±35°, and the angle treats each muscle as one actuator. With each "
-      "motor unit as one, it went from {}° to {}°.",
-      number_text(stages[0].measures.unit_angle_deg, 1), number_text(last.measures.unit_angle_deg, 1)));
+      "motor unit as one, it went from {} to {}.",
+      angle_text(stages[0].measures.unit_angle_deg), angle_text(last.measures.unit_angle_deg)));
   notes.emplace_back(kReconstructionNote);
   return notes;
 }

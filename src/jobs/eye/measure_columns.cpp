@@ -37,6 +37,11 @@ Spread spread_of(std::span<const Measures> runs, double Measures::*field) {
   return spread_of(values_of(runs, field));
 }
 
+std::string list_text(std::span<const std::string> items) {
+  if (items.size() < 2) return items.empty() ? "" : items.front();
+  return fmt::format("{} and {}", fmt::join(items.first(items.size() - 1), ", "), items.back());
+}
+
 std::string_view name_of(Muscle muscle) { return muscle == Muscle::medial ? "MR" : "LR"; }
 
 Json to_json(const Measures& measures) {

@@ -48,6 +48,10 @@ Spread spread_of(std::span<const double> values);
 Spread spread_of(std::span<const Measures> runs, double Measures::*field);
 
 std::string number_text(double value, int decimals);
+
+/// "a, b and c".
+std::string list_text(std::span<const std::string> items);
+
 std::string_view name_of(Muscle muscle);
 
 Json to_json(const Measures& measures);

@@ -4,6 +4,7 @@
 
 #include "jobs/eye/gaze_figures.h"
 #include "jobs/eye/gaze_tables.h"
+#include "jobs/eye/measure_columns.h"
 #include "vestib/core/text.h"
 #include "vestib/io/geometry_file.h"
 #include "vestib/jobs/command.h"
@@ -126,7 +127,7 @@ std::string finding(const Geometry& geometry, const std::vector<std::string>& pa
   const bool deviates = norm(deviation(worst, &GazeWithPalsy::unadapted)) >= kOnTarget_deg;
   return fmt::format(
       "With a palsy of {} and unchanged commands, the eye rests {}{}. Solving the commands again reaches {}.",
-      fmt::join(palsied, " and "),
+      list_text(palsied),
       deviation_text(deviation(positions[kChartPositions / 2], &GazeWithPalsy::unadapted)),
       deviates ? "; " + worst_text(&GazeWithPalsy::unadapted) : "", reach);
 }
