@@ -48,9 +48,10 @@ class ParameterSet {
 
   /// `choices` names the enumerators in order, from 0.
   template <class Enum>
-  void add(std::string name, Enum& field, std::vector<std::string> choices, std::string_view meaning) {
+  void add(const std::string& name, Enum& field, const std::vector<std::string>& choices,
+           std::string_view meaning) {
     add_choice(
-        std::move(name), std::move(choices), meaning, [&field] { return static_cast<std::size_t>(field); },
+        name, choices, meaning, [&field] { return static_cast<std::size_t>(field); },
         [&field](std::size_t index) { field = static_cast<Enum>(index); });
   }
 
