@@ -45,7 +45,7 @@ def moved(x: State, h: float, k: State) -> State:
 
 @compiled
 def combined(x: State, h: float, k1: State, k2: State, k3: State, k4: State) -> State:
-    return moved(x, h / 6, moved(moved(moved(k1, 2.0, k2), 2.0, k3), 1.0, k4))  # type: ignore[no-any-return]
+    return moved(x, h / 6, moved(moved(moved(k1, 2.0, k2), 2.0, k3), 1.0, k4))
 
 
 @compiled

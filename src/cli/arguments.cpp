@@ -97,6 +97,7 @@ CLI::App& add_subcommand(CLI::App& root, const Command& command) {
   const bool is_new = std::ranges::find(known, words[0]) == known.end();
   CLI::App& family =
       *(is_new ? root.add_subcommand(words[0])->require_subcommand(1) : root.get_subcommand(words[0]));
+  if (is_new) family.footer("Example:\n  " + command.example);
   family.description((is_new ? "" : family.get_description() + " | ") + words[1]);
   return *family.add_subcommand(words[1], command.summary);
 }
@@ -162,6 +163,11 @@ void run_command_line(int argc, const char* const* argv, Progress& progress) {
   examples.footer("Example:\n  vestib examples leans > my-scenario.toml");
   add_value(examples, "name", "", "The scenario to print as TOML", set_name);
 
+  for (const std::string_view argument : std::span(argv, static_cast<std::size_t>(argc))) {
+    // CLI11 would take the next argument for its value.
+    if (argument.starts_with("--") && argument.find('=') + 1 == argument.size())
+      throw InputError(std::string(argument) + " needs a value");
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& done) {

@@ -43,7 +43,8 @@ void ParameterSet::add(std::string name, double& field, const NumberSpec& spec) 
     field = value.value_or(field);
     return value.has_value();
   };
-  entries_.push_back({describe(std::move(name), spec, "{} to {}"), [&field] { return field; }, try_set});
+  entries_.push_back(
+      {describe(std::move(name), spec, "{} to {}"), [&field] { return field; }, try_set, &field});
 }
 
 void ParameterSet::add(std::string name, std::optional<double>& field, const NumberSpec& spec) {
@@ -97,18 +98,26 @@ void ParameterSet::set(const Entry& entry, std::string_view value) {
                                parameter.range, parameter.unit.empty() ? "" : " (" + parameter.unit + ")"));
 }
 
-void ParameterSet::apply(std::span<const Setting> settings) const {
+const ParameterSet::Entry& ParameterSet::find(const std::string& name) const {
   std::vector<std::string> names;
-  names.reserve(entries_.size());
-  for (const Entry& entry : entries_) names.push_back(entry.description.name);
-  for (const Setting& setting : settings) {
-    const auto found = std::ranges::find(names, setting.name);
-    if (found == names.end()) {
-      throw InputError(fmt::format("this command has no parameter {}; {}", in_quotes(setting.name),
-                                   suggestion(setting.name, names)));
-    }
-    set(entries_[static_cast<std::size_t>(found - names.begin())], setting.value);
+  for (const Entry& entry : entries_) {
+    if (entry.description.name == name) return entry;
+    names.push_back(entry.description.name);
   }
+  throw InputError(
+      fmt::format("this command has no parameter {}; {}", in_quotes(name), suggestion(name, names)));
+}
+
+void ParameterSet::apply(std::span<const Setting> settings) const {
+  for (const Setting& setting : settings) set(find(setting.name), setting.value);
+}
+
+double& ParameterSet::number(const std::string& name, std::initializer_list<double> values) const {
+  const Entry& entry = find(name);
+  if (entry.number == nullptr) throw InputError(name + " is not a quantity that can vary smoothly");
+  const double held = *entry.number;
+  for (const double value : values) set(entry, to_text(value));
+  return *entry.number = held;
 }
 
 void ParameterSet::validate() const {

@@ -97,17 +97,19 @@ Segment read_segment(const toml::node& node, const std::string& file) {
 
 ScenarioFile parse_scenario(std::string_view toml, const std::string& name) {
   const toml::table document = parse_toml(toml, name);
-  const std::vector<std::string> keys = {"title",     "description", "preset",     "adapt",
-                                         "gravity_g", "rate_hz",     "parameters", "segment"};
+  const std::vector<std::string> keys = {"title",  "description", "preset",  "adapt",      "hypotheses",
+                                         "change", "gravity_g",   "rate_hz", "parameters", "segment"};
   const Keys top(document, "a scenario", keys, name);
   ScenarioFile file{.title = top.text("title").value_or(name),
-                    .description = std::string(trimmed(top.text("description").value_or(""))),
-                    .preset = top.text("preset")};
+                    .description = std::string(trimmed(top.text("description").value_or("")))};
   std::ranges::replace(file.description, '\n', ' ');
-  if (const toml::node* adapt = top.find("adapt"); adapt != nullptr && adapt->is_boolean()) {
-    file.adapt = adapt->value_or(false) ? "grid" : "none";
-  } else {
-    file.adapt = top.text("adapt");
+  for (const std::string option : {"preset", "adapt", "hypotheses", "change"}) {
+    if (const toml::node* node = top.find(option);
+        option == "adapt" && node != nullptr && node->is_boolean()) {
+      file.options[option] = node->value_or(false) ? "grid" : "none";
+    } else if (const std::optional<std::string> text = top.text(option)) {
+      file.options[option] = *text;
+    }
   }
   if (const toml::node* parameters = top.find("parameters")) {
     if (!parameters->is_table()) top.refuse(*parameters, "parameters must be a table, as in [parameters]");

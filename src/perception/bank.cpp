@@ -70,9 +70,9 @@ class BankRun {
     Posterior& kept = percept.posterior;
     if (next_kept_ == nullptr) next_kept_ = &*std::ranges::lower_bound(kept.samples, sample);
     if (*next_kept_ != sample) return;
-    float* row = &kept.probability[static_cast<std::size_t>(next_kept_++ - kept.samples.data()) *
-                                   kept.gravity_g.size()];
-    for (std::size_t i = 0; i < kept.gravity_g.size(); ++i)
+    float* row =
+        &kept.probability[static_cast<std::size_t>(next_kept_++ - kept.samples.data()) * kept.hypotheses];
+    for (std::size_t i = 0; i < kept.hypotheses; ++i)
       row[i] = static_cast<float>(posterior_.probability(i + 1));
   }
 
@@ -111,7 +111,7 @@ class BankRun {
       take_stages<1>(midway, step_s);
       take_stages<2>(midway, step_s);
       take_stages<3>(between(next, share * (done + 1)), step_s);
-      if (adapts_) believe(estimate_g);
+      if (adapts_) believe(max(estimate_g, 0.0));
     }
     last_ = next;
     bank_.last_time_s = time_s;

@@ -29,6 +29,8 @@ inline Stimulus stimulus_at(const Motion& motion, std::size_t i) {
 struct Bank {
   SensorCoefficients<double> sensor_coefficients{};
   std::vector<ObserverCoefficients<double>> coefficients;
+  std::vector<double>
+      gravity_g;  ///< what each observer counts for in the estimate; a particle may lie below 0
   AdaptationParameters adaptation;
   double longest_step_s = 0.0;
   bool has_vision = false;

@@ -9,7 +9,7 @@ namespace vestib {
 
 SensorCoefficients<double> derive(const SensorParameters& sensors, const VisionParameters& vision) {
   return {2 * kPi * sensors.low_pass_hz, 1.0 / sensors.canal_tau_s, 1.0 / sensors.canal_adaptation_tau_s,
-          2 * kPi * vision.low_pass_hz};
+          2 * kPi * vision.low_pass_hz, 2 * kPi * sensors.low_pass_hz * sensors.canal_gain};
 }
 
 ObserverCoefficients<double> derive(const ObserverParameters& observer, const VisionParameters& vision) {
@@ -20,6 +20,7 @@ ObserverCoefficients<double> derive(const ObserverParameters& observer, const Vi
   return {.gravity_g = observer.gravity_g,
           .low_pass_per_s = 2 * kPi * observer.low_pass_hz,
           .canal_leak_per_s = 1.0 / observer.canal_tau_s,
+          .canal_input_per_s = 2 * kPi * observer.low_pass_hz * observer.canal_gain,
           .k_a_xx = observer.k_a_utricle + extra * normal_x * normal_x,
           .k_a_xz = extra * normal_x * normal_z,
           .k_a_yy = observer.k_a_utricle,
@@ -28,8 +29,8 @@ ObserverCoefficients<double> derive(const ObserverParameters& observer, const Vi
           .k_fw_per_s = observer.k_fw_per_s,
           .k_w = observer.k_w,
           .k_wf = observer.k_wf,
-          .felt_rate_scale = 1.0 + 1.0 / observer.k_w,
-          .felt_rate_scale_in_light = 1.0 + 1.0 / (observer.k_w + vision.k_rate),
+          .felt_rate_scale = 1.0 + 1.0 / (observer.k_w * observer.canal_gain),
+          .felt_rate_scale_in_light = 1.0 + 1.0 / (observer.k_w * observer.canal_gain + vision.k_rate),
           .sight_low_pass_per_s = 2 * kPi * vision.low_pass_hz,
           .k_seen_rate = vision.k_rate,
           .k_seen_down_per_s = vision.k_down_per_s};
@@ -58,7 +59,8 @@ PlainState resting_observer(const ObserverCoefficients<double>& c, const Vec3& f
 
 double longest_step_s(const SensorCoefficients<double>& sensors, const ObserverCoefficients<double>& c) {
   const double k_a = std::max(-c.k_a_yy, c.k_a_yy - c.k_a_xx - c.k_a_zz);
-  const double filter_loops_per_s = c.low_pass_per_s * (1.0 + std::max(k_a, c.k_w)) + c.canal_leak_per_s;
+  const double filter_loops_per_s =
+      c.low_pass_per_s + std::max(c.low_pass_per_s * k_a, c.canal_input_per_s * c.k_w) + c.canal_leak_per_s;
   const double tilt_loop_per_s = c.k_f_per_s + c.k_fw_per_s * c.k_wf * c.felt_rate_scale;
   const double sight_loops_per_s = c.sight_low_pass_per_s * (1.0 + c.k_seen_rate) + c.k_seen_down_per_s;
   const double fastest_per_s =

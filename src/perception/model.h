@@ -16,6 +16,7 @@ struct SensorCoefficients {
   T canal_leak_per_s;
   T canal_adaptation_per_s;
   T sight_low_pass_per_s;
+  T canal_input_per_s;  ///< the low-pass times the canals' gain
 };
 
 template <class T>
@@ -23,6 +24,7 @@ struct ObserverCoefficients {
   T gravity_g;
   T low_pass_per_s;
   T canal_leak_per_s;
+  T canal_input_per_s;
   T k_a_xx, k_a_xz, k_a_yy, k_a_zz;
   T k_f_per_s, k_fw_per_s, k_w, k_wf;
   T felt_rate_scale;  ///< makes up for the loop's finite gain

@@ -61,7 +61,7 @@ HWY_INLINE auto sensor_slope(const SensorCoefficients<T>& c, const std::array<Ve
   slope[kOtolith] = c.low_pass_per_s * (world.force_g - x[kOtolith]);
   slope[kCanalLeak] = c.canal_leak_per_s * leaked;
   slope[kCanalAdaptation] = c.canal_adaptation_per_s * adapted;
-  slope[kCanal] = c.low_pass_per_s * (adapted - x[kCanal]);
+  slope[kCanal] = c.canal_input_per_s * adapted - c.low_pass_per_s * x[kCanal];
   if constexpr (kSize == kStateVectorsInLight) {
     slope[kSeenRate] = c.sight_low_pass_per_s * (world.light * world.seen_rate_rad_s - x[kSeenRate]);
     slope[kSeenDown] = c.sight_low_pass_per_s * (world.light * world.seen_down - x[kSeenDown]);
@@ -100,7 +100,7 @@ HWY_INLINE auto observer_slope(const ObserverCoefficients<T>& c, const std::arra
   const Vector3<T> leaked = felt.drive_rad_s - x[kCanalLeak];
   slope[kOtolith] = c.low_pass_per_s * (c.gravity_g * x[kFeltDown] - felt.accel_g - x[kOtolith]);
   slope[kCanalLeak] = c.canal_leak_per_s * leaked;
-  slope[kCanal] = c.low_pass_per_s * (leaked - x[kCanal]);
+  slope[kCanal] = c.canal_input_per_s * leaked - c.low_pass_per_s * x[kCanal];
   Vector3<T> turning = c.k_wf * felt.rate_rad_s + c.k_f_per_s * conflicts.tilt_rad;
   if constexpr (kSize == kStateVectorsInLight) {
     slope[kSeenRate] = c.sight_low_pass_per_s * (sensed.light * felt.drive_rad_s - x[kSeenRate]);

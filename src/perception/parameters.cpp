@@ -9,6 +9,8 @@ void declare(ParameterSet& set, SensorParameters& p) {
           {"s", 0.1, 1000, "Time constant with which the canals forget a rotation"});
   set.add("sensors.canal_adaptation_tau_s", p.canal_adaptation_tau_s,
           {"s", 1, 1e9, "Time constant of the canals' slow adaptation"});
+  set.add("sensors.canal_gain", p.canal_gain,
+          {"", 0, 10, "The canals' response, as a share of a healthy one"});
   set.add("sensors.noise_power", p.noise_power,
           {"g²/Hz, (rad/s)²/Hz", 0, 1,
            "Power P of white noise on each afferent: an SD of √(P / 10 ms), drawn every 10 ms"});
@@ -20,6 +22,7 @@ void declare(ParameterSet& set, ObserverParameters& p) {
   set.add("observer.low_pass_hz", p.low_pass_hz, {"Hz", 0.1, 50, "The brain's model of sensors.low_pass_hz"});
   set.add("observer.canal_tau_s", p.canal_tau_s,
           {"s", 0.1, 1000, "The brain's model of sensors.canal_tau_s"});
+  set.add("observer.canal_gain", p.canal_gain, {"", 0.05, 10, "The brain's model of sensors.canal_gain"});
   set.add("observer.k_a_utricle", p.k_a_utricle,
           {"", -100, 0, "Otolith conflict to felt acceleration, in the utricular plane"});
   set.add("observer.k_a_saccule", p.k_a_saccule,
@@ -48,8 +51,10 @@ void declare(ParameterSet& set, AdaptationParameters& p) {
           "The posterior's mean, or its most probable hypothesis");
   set.add("adaptation.grid_low_g", p.grid_low_g, {"g", 0, 20, "The lowest hypothesis"});
   set.add("adaptation.grid_high_g", p.grid_high_g, {"g", 0, 20, "The highest hypothesis"});
-  set.add("adaptation.hypotheses", p.hypotheses, {"", 2, 10000, "How many hypotheses, evenly spaced"});
+  set.add("adaptation.hypotheses", p.hypotheses, {"", 2, 10000, "How many hypotheses or particles"});
   set.add("adaptation.floor", p.floor, {"", 1e-100, 0.1, "The least probability that a hypothesis keeps"});
+  set.add("adaptation.particle_spread", p.particle_spread,
+          {"g", 0.001, 2, "The particles' usual SD; for another parameter, as a share of half its range"});
   set.add("adaptation.sigma_accel_g", p.sigma_accel_g,
           {"g", 1e-4, 1e4, "Expected size of the otolith conflict"});
   set.add("adaptation.sigma_tilt_rad", p.sigma_tilt_rad,

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "perception/bank.h"
+#include "perception/hypotheses.h"
 #include "vestib/core/errors.h"
 #include "vestib/core/memory.h"
 
@@ -13,42 +13,10 @@ namespace vestib {
 namespace {
 
 constexpr double kSettling_s = 0.5;
+constexpr double kRevision_s = 0.1;
 constexpr std::size_t kPosteriorSnapshots = 1000;
 constexpr double kMostPosteriorValues = 5e8;
 constexpr double kLongestInterval_s = 3600.0;
-
-std::vector<double> grid_g(const AdaptationParameters& p) {
-  if (p.grid_low_g >= p.grid_high_g)
-    throw InputError("adaptation.grid_low_g must be below adaptation.grid_high_g");
-  if (p.floor * p.hypotheses > 0.5)
-    throw InputError("adaptation.floor times adaptation.hypotheses must be 0.5 or less");
-  std::vector<double> grid(static_cast<std::size_t>(p.hypotheses));
-  for (std::size_t i = 0; i < grid.size(); ++i) {
-    const double exact = std::lerp(p.grid_low_g, p.grid_high_g, static_cast<double>(i) / (p.hypotheses - 1));
-    grid[i] = std::round(exact * 1e12) / 1e12;  // 0.3, not 0.30000000000000004
-  }
-  return grid;
-}
-
-/// All belief starts at the believed gravity: shared between its neighbours if it lies between two
-/// hypotheses, and on the nearest if it lies beyond them.
-void add_hypotheses(Bank& bank) {
-  const AdaptationParameters& p = bank.adaptation;
-  const ObserverCoefficients<double> central = bank.coefficients[0];
-  const double believed_g =
-      std::clamp(central.gravity_g, std::min(p.grid_low_g, p.grid_high_g), p.grid_high_g);
-  const double spacing_g = (p.grid_high_g - p.grid_low_g) / (p.hypotheses - 1);
-  for (const double gravity_g : grid_g(p)) {
-    bank.coefficients.emplace_back(central).gravity_g = gravity_g;
-    bank.probability.push_back(std::max(1.0 - std::abs(gravity_g - believed_g) / spacing_g, p.floor));
-  }
-  const double total = std::reduce(bank.probability.begin(), bank.probability.end());
-  for (double& probability : bank.probability) probability /= total;
-  const auto most_probable =
-      static_cast<std::size_t>(std::ranges::max_element(bank.probability) - bank.probability.begin());
-  bank.coefficients[0].gravity_g =
-      p.estimator == Estimator::map ? bank.coefficients[most_probable].gravity_g : believed_g;
-}
 
 Vec3 starting_force_g(const Motion& motion, IndexRange stretch) {
   if (stretch.begin == 0 && motion.force_before_g) return *motion.force_before_g;
@@ -83,39 +51,17 @@ void check_motion(const Motion& motion) {
   }
 }
 
-void check_times(const Bank& bank, const Motion& motion, IndexRange samples) {
-  double last_s = bank.last_time_s;
-  for (std::size_t i = samples.begin; i < samples.end; last_s = motion.time_s[i++]) {
-    if (motion.time_s[i] >= last_s && motion.time_s[i] <= last_s + kLongestInterval_s) continue;
-    throw InputError(fmt::format("time goes from {} to {} s; it must go forward, by an hour at most", last_s,
-                                 motion.time_s[i]));
-  }
-}
-
-Posterior blank_posterior(const Bank& bank, std::size_t samples, bool at_every_sample) {
-  Posterior posterior;
-  for (std::size_t i = 1; i < bank.coefficients.size(); ++i)
-    posterior.gravity_g.push_back(bank.coefficients[i].gravity_g);
-  const std::size_t stride = at_every_sample ? 1 : (samples + kPosteriorSnapshots - 1) / kPosteriorSnapshots;
-  for (std::size_t sample = 0; sample + 1 < samples; sample += stride) posterior.samples.push_back(sample);
-  posterior.samples.push_back(samples - 1);
-  const std::size_t values = posterior.samples.size() * posterior.gravity_g.size();
-  if (static_cast<double>(values) > kMostPosteriorValues) {
-    throw InputError(fmt::format(
-        "the full posterior would have {} values, and may have 500 million; do without it", values));
-  }
-  posterior.probability = zeroed_series<float>(values);
-  return posterior;
-}
-
-Percept blank_percept(const Motion& motion, bool adapts) {
+Percept blank_percept(const Motion& motion, const std::vector<Dimension>& learned) {
   Percept percept;
   std::vector<std::vector<float>*> series = {&percept.roll_deg, &percept.pitch_deg, &percept.conflict_accel_g,
                                              &percept.conflict_tilt_deg, &percept.conflict_rate_deg_s};
   for (VectorSeries* vectors : {&percept.rate_deg_s, &percept.accel_g, &percept.down}) {
     for (std::vector<float>& axis : vectors->axes) series.push_back(&axis);
   }
-  if (adapts) series.push_back(&percept.gravity_estimate_g);
+  if (!learned.empty()) series.push_back(&percept.gravity_estimate_g);
+  for (const Dimension& dimension : learned) {
+    if (dimension.name != kGravityParameter) percept.other_estimates.push_back({dimension.name});
+  }
   if (motion.truth)
     series.insert(series.end(), {&percept.true_roll_deg, &percept.true_pitch_deg, &percept.tilt_error_deg});
   for (std::vector<float>* values : series) *values = zeroed_series<float>(motion.size());
@@ -124,21 +70,149 @@ Percept blank_percept(const Motion& motion, bool adapts) {
 
 }  // namespace
 
-struct Perceiver::State {
-  Bank bank;
-  PerceiveOptions options;
+/// Between the bank's steps, ten times a second, parameters change and hypotheses are revised.
+class Perceiver::State {
+ public:
+  State(const PerceptionParameters& parameters, PerceiveOptions options)
+      : parameters_(parameters),
+        options_(std::move(options)),
+        bank_{.noise = SensorNoise(parameters.sensors.noise_power, RandomStream(options_.seed))},
+        hypotheses_(parameters_, options_, bank_) {
+    std::ranges::stable_sort(options_.changes, {}, &ParameterChange::from_s);
+    for (const ParameterChange& change : options_.changes) ramps_.push_back(ramp_for(change));
+    if (apply_changes(0.0)) hypotheses_.revise(bank_, 0.0);
+  }
+
+  Percept advance(const Motion& motion, Progress& progress) {
+    Percept percept = blank_percept(motion, hypotheses_.dimensions());
+    if (!hypotheses_.dimensions().empty()) percept.posterior = blank_posterior(motion.size());
+    if (bank_.observers.empty()) bank_.first_time_s = motion.time_s.front();
+    bank_.has_vision |= motion.sight.has_value();
+    progress.begin("Perceiving", motion.size());
+    for (const IndexRange stretch : unbroken_stretches(motion.size(), motion.restarts)) {
+      if (stretch.begin > 0 || bank_.observers.empty()) start_from_rest(bank_, motion, stretch);
+      for (IndexRange block{stretch.begin, stretch.begin}; block.end < stretch.end; block.begin = block.end) {
+        block.end = end_of_block(motion, {block.begin, stretch.end});
+        advance_bank(bank_, motion, block, options_.arithmetic, percept);
+        record_hypotheses(block, percept);
+        revise_if_due();
+        progress.advance(block.size());
+      }
+    }
+    if (percept.other_estimates.size() == hypotheses_.dimensions().size()) percept.gravity_estimate_g = {};
+    return percept;
+  }
+
+ private:
+  struct Ramp {
+    double* field;
+    std::optional<double> start;  // the field's value when the change began
+    bool done = false;
+  };
+
+  Ramp ramp_for(const ParameterChange& change) {
+    const std::vector<Dimension>& learned = hypotheses_.dimensions();
+    if (std::ranges::find(learned, change.name, &Dimension::name) != learned.end()) {
+      throw InputError(change.name + " is being learned, so it cannot also be changed");
+    }
+    if (!(change.from_s >= 0.0 && change.to_s >= change.from_s))
+      throw InputError("a change of " + change.name + " must end after it starts, at 0 s or later");
+    return {&number_parameter(parameters_, change.name, {change.value})};
+  }
+
+  /// Whether any parameter moved.
+  bool apply_changes(double elapsed_s) {
+    bool moved = false;
+    for (std::size_t i = 0; i < ramps_.size(); ++i) {
+      const ParameterChange& change = options_.changes[i];
+      Ramp& ramp = ramps_[i];
+      if (ramp.done || elapsed_s < change.from_s - 1e-6) continue;
+      ramp.start = ramp.start.value_or(*ramp.field);
+      ramp.done = elapsed_s >= change.to_s - 1e-6;
+      *ramp.field = ramp.done
+                        ? change.value
+                        : std::lerp(*ramp.start, change.value,
+                                    std::max(0.0, elapsed_s - change.from_s) / (change.to_s - change.from_s));
+      moved = true;
+    }
+    bank_.noise.set_power(parameters_.sensors.noise_power);
+    return moved;
+  }
+
+  bool revises() const { return hypotheses_.need_revising() || !std::ranges::all_of(ramps_, &Ramp::done); }
+  bool revision_is_due(double time_s) const {
+    return time_s - bank_.first_time_s >= revised_s_ + kRevision_s - 1e-6;
+  }
+
+  void revise_if_due() {
+    if (!revises() || !revision_is_due(bank_.last_time_s)) return;
+    const double elapsed_s = bank_.last_time_s - bank_.first_time_s;
+    if (apply_changes(elapsed_s) || hypotheses_.need_revising())
+      hypotheses_.revise(bank_, elapsed_s - revised_s_);
+    revised_s_ = elapsed_s;
+  }
+
+  /// A block ends at a revision, and within a few milliseconds' work so that Ctrl-C is prompt.
+  std::size_t end_of_block(const Motion& motion, IndexRange left) const {
+    const double budget = 5e5 / static_cast<double>(bank_.coefficients.size() + 16) + 64;
+    const double until_s = motion.time_s[left.begin] + budget * bank_.longest_step_s;
+    const std::size_t limit = std::min(left.end, left.begin + static_cast<std::size_t>(budget));
+    const bool stops_to_revise = revises();
+    double last_s = bank_.last_time_s;
+    for (std::size_t i = left.begin; i < limit; last_s = motion.time_s[i++]) {
+      const double time_s = motion.time_s[i];
+      if (!(time_s >= last_s && time_s <= last_s + kLongestInterval_s)) {
+        throw InputError(
+            fmt::format("time goes from {} to {} s; it must go forward, by an hour at most", last_s, time_s));
+      }
+      if (time_s >= until_s || (stops_to_revise && revision_is_due(time_s))) return i + 1;
+    }
+    return limit;
+  }
+
+  Posterior blank_posterior(std::size_t samples) const {
+    Posterior posterior{.hypotheses = bank_.coefficients.size() - 1};
+    const std::size_t stride =
+        options_.full_posterior ? 1 : (samples + kPosteriorSnapshots - 1) / kPosteriorSnapshots;
+    for (std::size_t sample = 0; sample + 1 < samples; sample += stride) posterior.samples.push_back(sample);
+    posterior.samples.push_back(samples - 1);
+    const std::size_t values = posterior.samples.size() * posterior.hypotheses;
+    if (static_cast<double>(values) > kMostPosteriorValues) {
+      throw InputError(fmt::format(
+          "the full posterior would have {} values, and may have 500 million; do without it", values));
+    }
+    posterior.probability = zeroed_series<float>(values);
+    for (const Dimension& dimension : hypotheses_.dimensions())
+      posterior.dimensions.push_back({dimension.name});
+    return posterior;
+  }
+
+  void record_hypotheses(IndexRange block, Percept& percept) const {
+    Posterior& posterior = percept.posterior;
+    const auto rows_reached = static_cast<std::size_t>(
+        std::ranges::lower_bound(posterior.samples, block.end) - posterior.samples.begin());
+    auto estimate = percept.other_estimates.begin();
+    for (std::size_t d = 0; d < posterior.dimensions.size(); ++d) {
+      std::vector<double>& values = posterior.dimensions[d].values;
+      while (values.size() < (hypotheses_.move() ? rows_reached : 1) * posterior.hypotheses) {
+        values.push_back(hypotheses_.value(d, values.size() % posterior.hypotheses));
+      }
+      if (posterior.dimensions[d].parameter != kGravityParameter)
+        (estimate++)->values.resize(block.end, static_cast<float>(hypotheses_.estimate(d)));
+    }
+  }
+
+  PerceptionParameters parameters_;  // as they now are
+  PerceiveOptions options_;
+  Bank bank_;
+  Hypotheses hypotheses_;
+  std::vector<Ramp> ramps_;  // one for each change
+  double revised_s_ = 0.0;
 };
 
 Perceiver::Perceiver(const PerceptionParameters& parameters, const PerceiveOptions& options) {
   validate_parameters(parameters);
-  Bank bank{.sensor_coefficients = derive(parameters.sensors, parameters.vision),
-            .coefficients = {derive(parameters.observer, parameters.vision)},
-            .adaptation = parameters.adaptation,
-            .probability = {0.0},
-            .noise = SensorNoise(parameters.sensors.noise_power, RandomStream(options.seed))};
-  bank.longest_step_s = longest_step_s(bank.sensor_coefficients, bank.coefficients[0]);
-  if (options.adaptation == Adaptation::grid) add_hypotheses(bank);
-  state_ = std::make_unique<State>(State{std::move(bank), options});
+  state_ = std::make_unique<State>(parameters, options);
 }
 
 Perceiver::~Perceiver() = default;
@@ -147,30 +221,7 @@ Perceiver& Perceiver::operator=(Perceiver&&) noexcept = default;
 
 Percept Perceiver::advance(const Motion& motion, Progress& progress) {
   check_motion(motion);
-  Bank& bank = state_->bank;
-  const bool adapts = bank.coefficients.size() > 1;
-  Percept percept = blank_percept(motion, adapts);
-  if (adapts) percept.posterior = blank_posterior(bank, motion.size(), state_->options.full_posterior);
-  if (bank.observers.empty()) bank.first_time_s = motion.time_s.front();
-  bank.has_vision |= motion.sight.has_value();
-
-  // Blocks of a few milliseconds keep Ctrl-C prompt, whatever a sample costs.
-  const double steps_per_sample = std::max(1.0, (motion.time_s.back() - motion.time_s.front()) /
-                                                    static_cast<double>(motion.size()) / bank.longest_step_s);
-  const std::size_t block =
-      64 +
-      static_cast<std::size_t>(5e5 / (steps_per_sample * static_cast<double>(bank.coefficients.size() + 16)));
-  progress.begin("Perceiving", motion.size());
-  for (const IndexRange stretch : unbroken_stretches(motion.size(), motion.restarts)) {
-    if (stretch.begin > 0 || bank.observers.empty()) start_from_rest(bank, motion, stretch);
-    for (std::size_t begin = stretch.begin; begin < stretch.end; begin += block) {
-      const IndexRange samples{begin, std::min(begin + block, stretch.end)};
-      check_times(bank, motion, samples);
-      advance_bank(bank, motion, samples, state_->options.arithmetic, percept);
-      progress.advance(samples.size());
-    }
-  }
-  return percept;
+  return state_->advance(motion, progress);
 }
 
 }  // namespace vestib

@@ -32,7 +32,7 @@ class BankPosterior {
       Lanes& lanes = lanes_[i / kLanes<Wide>];
       const bool is_hypothesis = i > 0 && i < size_;
       lanes.weight[i % kLanes<Wide>] = is_hypothesis ? bank.probability[i] : 0.0;
-      lanes.gravity_g[i % kLanes<Wide>] = is_hypothesis ? bank.coefficients[i].gravity_g : 0.0;
+      lanes.gravity_g[i % kLanes<Wide>] = is_hypothesis ? bank.gravity_g[i] : 0.0;
       lanes.floor[i % kLanes<Wide>] = is_hypothesis ? parameters_.floor : 0.0;
       lanes.handicap[i % kLanes<Wide>] = is_hypothesis ? 0.0 : 1e30;
     }

@@ -9,8 +9,9 @@ constexpr double kTick_s = 0.01;
 
 }  // namespace
 
-SensorNoise::SensorNoise(double power, const RandomStream& stream)
-    : sd_(std::sqrt(power / kTick_s)), stream_(stream) {}
+SensorNoise::SensorNoise(double power, const RandomStream& stream) : stream_(stream) { set_power(power); }
+
+void SensorNoise::set_power(double power) { sd_ = std::sqrt(power / kTick_s); }
 
 SensorNoise::Sample SensorNoise::at_tick(std::uint64_t tick) {
   if (drawn_block_ != tick / kTicksAtOnce) {

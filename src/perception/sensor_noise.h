@@ -20,6 +20,7 @@ class SensorNoise {
 
   SensorNoise(double power, const RandomStream& stream);
 
+  void set_power(double power);
   bool is_on() const { return sd_ > 0.0; }
 
   /// The mean over a step. Times count from the start of the run.
@@ -30,7 +31,7 @@ class SensorNoise {
 
   Sample at_tick(std::uint64_t tick);
 
-  double sd_;
+  double sd_ = 0.0;
   RandomStream stream_;
   std::optional<std::uint64_t> drawn_block_;
   std::array<float, 6 * kTicksAtOnce> drawn_{};

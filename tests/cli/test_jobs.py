@@ -115,6 +115,7 @@ def test_ctrl_c_during_the_writing_keeps_the_earlier_result(vestib):
     [
         ("percieve", "did you mean 'perceive'"),
         ("reproduce", "compass"),
+        ("perceive --axes= absent.csv", "needs a value"),
         ("perceive", "--example"),
         ("perceive absent.csv", "absent.csv: cannot be read"),
         ("perceive --exampel leans", "did you mean '--example'"),

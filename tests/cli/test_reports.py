@@ -11,7 +11,7 @@ def test_a_report_zooms_and_exports_svg(vestib, open_report):
     page = open_report(vestib.job("perceive", "--example", "mars-landing"))
     shown_s = "document.querySelector('.plot').layout.xaxis.range"
     assert page.evaluate(shown_s) == [0, 600]
-        assert page.locator("figure", has_text="shaded yellow").first.locator(".layer-subplot .shapelayer path, .layer-below .shapelayer path").count() > 0
+    assert page.locator("figure", has_text="shaded yellow").first.locator(".layer-below path").count() > 0
     area = page.locator(".nsewdrag").first
     area.scroll_into_view_if_needed()
     box = area.bounding_box()
@@ -23,7 +23,7 @@ def test_a_report_zooms_and_exports_svg(vestib, open_report):
     assert page.evaluate(shown_s) == pytest.approx([150, 300], abs=2)
     with page.expect_download() as download:
         page.get_by_text("Save as SVG").first.click()
-    assert download.value.suggested_filename == "gravity.svg"
+    assert download.value.suggested_filename == "adaptation.svg"
     assert "Gravity (g)" in download.value.path().read_text()
 
 

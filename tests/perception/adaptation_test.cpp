@@ -144,7 +144,7 @@ TEST(Adaptation, ThePosteriorIsKeptAtAboutAThousandTimesUnlessAskedForInFull) {
       const float* p = &posterior.probability[20 * row];
       ASSERT_NEAR(std::reduce(p, p + 20, 0.0), 1.0, 1e-6);
       ASSERT_GT(*std::min_element(p, p + 20), 0.999e-6);
-      ASSERT_NEAR(std::inner_product(p, p + 20, posterior.gravity_g.begin(), 0.0),
+      ASSERT_NEAR(std::inner_product(p, p + 20, posterior.dimensions[0].values.begin(), 0.0),
                   percept.gravity_estimate_g[posterior.samples[row]], 1e-5);
     }
   }

@@ -58,6 +58,10 @@ class ParameterSet {
   /// Later settings win. An unknown name or a value out of range is an `InputError`.
   void apply(std::span<const Setting> settings) const;
 
+  /// The field of a real-valued parameter, for code that varies it. It is an `InputError` if there is none of
+  /// that name, or if one of the `values` that it is to take is out of range.
+  double& number(const std::string& name, std::initializer_list<double> values) const;
+
   /// Checks fields that were assigned directly.
   void validate() const;
 
@@ -69,10 +73,12 @@ class ParameterSet {
     Parameter description;
     std::function<ParameterValue()> get;
     std::function<bool(std::string_view)> try_set;
+    double* number = nullptr;
   };
 
   void add_choice(std::string name, std::vector<std::string> choices, std::string_view meaning,
                   const std::function<std::size_t()>& get, const std::function<void(std::size_t)>& set);
+  const Entry& find(const std::string& name) const;
   static void set(const Entry& entry, std::string_view value);
 
   std::vector<Entry> entries_;
@@ -93,6 +99,15 @@ Parameters with_settings(Parameters parameters, std::span<const Setting> setting
   declare(set, parameters);
   set.apply(settings);
   return parameters;
+}
+
+/// As `ParameterSet::number`.
+template <class Parameters>
+double& number_parameter(Parameters& parameters, const std::string& name,
+                         std::initializer_list<double> values) {
+  ParameterSet set;
+  declare(set, parameters);
+  return set.number(name, values);
 }
 
 /// Throws `InputError` if a field is outside its declared range.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,8 +16,8 @@ struct ScenarioFile {
   Scenario scenario;
   std::string title;
   std::string description;
-  std::optional<std::string> preset;
-  std::optional<std::string> adapt;
+  std::map<std::string, std::string>
+      options;  ///< preset, adapt, hypotheses and change, as on the command line
   std::vector<Setting> settings;
   InputRecord record;
 };

@@ -12,6 +12,7 @@ struct SensorParameters {
   double low_pass_hz = 2.0;
   double canal_tau_s = 5.7;
   double canal_adaptation_tau_s = 80.0;
+  double canal_gain = 1.0;
   double noise_power = 0.0;
 };
 
@@ -20,6 +21,7 @@ struct ObserverParameters {
   double gravity_g = 1.0;
   double low_pass_hz = 2.0;
   double canal_tau_s = 5.7;
+  double canal_gain = 1.0;
   double k_a_utricle = -2.0;
   double k_a_saccule = -4.0;
   double utricle_pitch_deg = 30.0;
@@ -46,6 +48,7 @@ struct AdaptationParameters {
   double grid_high_g = 2.0;
   int hypotheses = 20;
   double floor = 1e-6;
+  double particle_spread = 0.12;
   double sigma_accel_g = 1.0;
   double sigma_tilt_rad = 1.5;
   double sigma_rate_rad_s = 1.5;

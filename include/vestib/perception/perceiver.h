@@ -10,7 +10,23 @@
 
 namespace vestib {
 
-enum class Adaptation { none, grid };
+enum class Adaptation { none, grid, particles };
+
+/// A parameter of the brain that the hypotheses differ in: the grid's points, or the particles' bounds.
+struct Dimension {
+  std::string name;
+  double low = 0.0;
+  double high = 0.0;
+  int count = 0;
+};
+
+/// A parameter of the body or the brain goes to a new value during a run, in a straight line.
+struct ParameterChange {
+  std::string name;
+  double value = 0.0;
+  double from_s = 0.0;  ///< counted from the first sample
+  double to_s = 0.0;
+};
 
 enum class Arithmetic {
   fastest,    ///< a bank of hypotheses runs in single-precision SIMD lanes; a lone observer in double
@@ -22,6 +38,8 @@ struct PerceiveOptions {
   std::uint64_t seed = kDefaultSeed;
   bool full_posterior = false;  ///< at every sample, and not at about a thousand of them
   Arithmetic arithmetic = Arithmetic::fastest;
+  std::vector<Dimension> dimensions;  ///< one or two; gravity if empty
+  std::vector<ParameterChange> changes;
 };
 
 /// A person who keeps their state from one block of samples to the next.
@@ -38,7 +56,7 @@ class Perceiver {
   Percept advance(const Motion& motion, Progress& progress);
 
  private:
-  struct State;
+  class State;
   std::unique_ptr<State> state_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <vector>
 
 #include "vestib/core/vec3.h"
@@ -14,11 +15,29 @@ struct VectorSeries {
   Vec3 operator[](std::size_t sample) const { return {axes[0][sample], axes[1][sample], axes[2][sample]}; }
 };
 
+inline constexpr std::string_view kGravityParameter = "observer.gravity_g";
+
+/// What the hypotheses hold for one parameter.
+struct HypothesisValues {
+  std::string parameter;
+  std::vector<double> values;  ///< of each hypothesis; for particles, a row of them for each sample kept
+
+  /// `index` is as in `Posterior::probability`.
+  double operator[](std::size_t index) const { return values[index % values.size()]; }
+};
+
 /// The probability of each hypothesis at some of the samples.
 struct Posterior {
-  std::vector<double> gravity_g;
+  std::size_t hypotheses = 0;
+  std::vector<HypothesisValues> dimensions;
   std::vector<std::size_t> samples;
   std::vector<float> probability;  ///< a row of hypotheses for each of `samples`
+};
+
+/// What the brain believes of a parameter other than gravity.
+struct Estimate {
+  std::string parameter;
+  std::vector<float> values;
 };
 
 /// What a person feels, with a value for each sample of the motion.
@@ -33,7 +52,8 @@ struct Percept {
   std::vector<float> conflict_rate_deg_s;
 
   // With adaptation only.
-  std::vector<float> gravity_estimate_g;
+  std::vector<float> gravity_estimate_g;  ///< empty if the hypotheses are not over gravity
+  std::vector<Estimate> other_estimates;
   Posterior posterior;
 
   // Only where the motion has a truth.

@@ -11,6 +11,7 @@
 #include "io/table/record.h"
 #include "vestib/core/text.h"
 #include "vestib/core/units.h"
+#include "vestib/io/column_choices.h"
 
 namespace vestib {
 namespace {
@@ -235,7 +236,7 @@ class Reading {
     }
     for (std::size_t i = 0; units_ != nullptr && i < std::min(names.size(), units_->cells.size()); ++i) {
       const std::string& unit = units_->cells[i];
-      if (!unit.empty() && unit != "-" && names[i].find_first_of("([") == std::string::npos) {
+      if (!unit.empty() && unit != "-" && !parse_column_name(names[i]).unit) {
         names[i] += opens_a_bracket(unit) ? " " + unit : " (" + unit + ")";
       }
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "jobs/perception/adaptation_report.h"
 #include "jobs/perception/outcome.h"
 #include "vestib/core/memory.h"
 #include "vestib/core/text.h"
@@ -21,8 +22,6 @@ std::vector<Episode> main_episodes(std::vector<Episode> episodes) {
   std::ranges::stable_sort(episodes, {}, &Episode::start_s);
   return episodes;
 }
-
-Axis time_axis(const Motion& motion) { return {"Time (s)", {{motion.time_s.front(), motion.time_s.back()}}}; }
 
 class PerceptFigures {
  public:
@@ -78,13 +77,17 @@ class PerceptFigures {
                    lone("Canals (deg/s)", 0.5, percept_.conflict_rate_deg_s)});
   }
 
-  Figure gravity() const {
-    std::vector<float> force_g = reserved_series<float>(motion_.size());
-    for (const Vec3& force : motion_.force_g) force_g.push_back(static_cast<float>(norm(force)));
-    return figure("gravity", "Adaptation to gravity",
-                  "The probability that the brain gives to each strength of gravity, and the force that it "
-                  "has to go on.",
-                  {gravity_panel(motion_, percept_), lone("Force on\nthe head (g)", 0.2, force_g)});
+  Figure adaptation() const {
+    std::vector<Panel> panels = other_estimate_panels(setup_, percept_);
+    if (!percept_.gravity_estimate_g.empty()) {
+      std::vector<float> force_g = reserved_series<float>(motion_.size());
+      for (const Vec3& force : motion_.force_g) force_g.push_back(static_cast<float>(norm(force)));
+      panels.push_back(gravity_panel(motion_, percept_));
+      panels.push_back(lone("Force on\nthe head (g)", 0.2, force_g));
+    }
+    return figure(
+        "adaptation", "Adaptation",
+        "The probability that the brain gives to each hypothesis, and the estimate that it acts on.", panels);
   }
 
   TextTable episode_table() const {
@@ -150,27 +153,6 @@ class PerceptFigures {
   std::vector<Episode> episodes_;
 };
 
-/// At most 300 by 100 cells; a cell of several hypotheses holds their sum.
-Heatmap posterior_heatmap(const Motion& motion, const Posterior& posterior) {
-  const std::size_t hypotheses = posterior.gravity_g.size();
-  const std::size_t per_row = (hypotheses + 99) / 100;
-  Heatmap heatmap{.label = "Probability", .range = {{0.0, 1.0}}};
-  for (std::size_t first = 0; first < hypotheses; first += per_row) {
-    heatmap.y.push_back(
-        0.5 * (posterior.gravity_g[first] + posterior.gravity_g[std::min(first + per_row, hypotheses) - 1]));
-  }
-  heatmap.z.resize(heatmap.y.size());
-  for (std::size_t k = 0; k < posterior.samples.size(); k += posterior.samples.size() / 300 + 1) {
-    const double time_s = motion.time_s[posterior.samples[k]];
-    if (!heatmap.x.empty() && time_s <= heatmap.x.back()) continue;
-    heatmap.x.push_back(time_s);
-    for (std::vector<double>& row : heatmap.z) row.push_back(0.0);
-    for (std::size_t j = 0; j < hypotheses; ++j)
-      heatmap.z[j / per_row].back() += std::round(1e4 * posterior.probability[k * hypotheses + j]) / 1e4;
-  }
-  return heatmap;
-}
-
 }  // namespace
 
 Trace series_trace(const Motion& motion, std::span<const float> values, std::string name,
@@ -193,28 +175,18 @@ std::vector<float> true_rate_deg_s(const Motion& motion, std::size_t axis) {
   return values;
 }
 
-Panel gravity_panel(const Motion& motion, const Percept& percept) {
-  Panel panel{
-      .x = time_axis(motion), .y = {"Gravity (g)"}, .heatmap = posterior_heatmap(motion, percept.posterior)};
-  if (motion.truth)
-    panel.traces.push_back({"true", thinned(motion.time_s, motion.truth->gravity_g, motion.restarts),
-                            kTrueColour, Style::dashed});
-  panel.traces.push_back(series_trace(motion, percept.gravity_estimate_g, "estimate", kFeltColour));
-  return panel;
-}
-
 void add_figures(const Setup& setup, const Outcome& outcome, Report& report) {
   const PerceptFigures figures(setup, outcome);
-  const bool adapts = !outcome.percept.gravity_estimate_g.empty();
+  const bool adapts = setup.run.adaptation != Adaptation::none;
   // What the finding is about comes first.
-  const bool gravity_leads = !outcome.transitions.empty();
+  const bool adaptation_leads = !outcome.transitions.empty() || !outcome.percept.other_estimates.empty();
   const bool rotation_leads =
       !outcome.episodes.empty() && std::ranges::none_of(outcome.episodes, is_tilt, &Episode::kind);
-  if (gravity_leads) report.sections.emplace_back(figures.gravity());
+  if (adaptation_leads) report.sections.emplace_back(figures.adaptation());
   report.sections.emplace_back(rotation_leads ? figures.rotation() : figures.tilt());
   report.sections.emplace_back(rotation_leads ? figures.tilt() : figures.rotation());
   if (!outcome.episodes.empty()) report.sections.emplace_back(figures.episode_table());
-  if (adapts && !gravity_leads) report.sections.emplace_back(figures.gravity());
+  if (adapts && !adaptation_leads) report.sections.emplace_back(figures.adaptation());
   report.sections.emplace_back(figures.acceleration());
   report.sections.emplace_back(figures.conflict());
 }

@@ -19,8 +19,12 @@ void add_findings(const Setup& setup, const Outcome& outcome, Result& result);
 
 void add_figures(const Setup& setup, const Outcome& outcome, Report& report);
 
-/// The posterior as a picture, with the estimate and any true gravity drawn over it.
-Panel gravity_panel(const Motion& motion, const Percept& percept);
+/// To a millionth, so that a summary does not show the noise in a float.
+inline double rounded(double value) { return std::round(value * 1e6) / 1e6; }
+
+inline Axis time_axis(const Motion& motion) {
+  return {"Time (s)", {{motion.time_s.front(), motion.time_s.back()}}};
+}
 
 /// A series over the motion's time, thinned, and broken at its gaps.
 Trace series_trace(const Motion& motion, std::span<const float> values, std::string name,

@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
+#include "jobs/perception/adaptation_report.h"
 #include "jobs/perception/outcome.h"
-#include "vestib/core/memory.h"
+
 #include "vestib/core/parallel.h"
 
 namespace vestib {
@@ -51,20 +52,6 @@ Table episodes_table(const std::vector<Episode>& episodes) {
   return table;
 }
 
-Table posterior_table(const Motion& motion, Posterior posterior) {
-  std::vector<double> time_s = reserved_series<double>(posterior.probability.size());
-  std::vector<double> gravity_g = reserved_series<double>(posterior.probability.size());
-  for (const std::size_t sample : posterior.samples) {
-    time_s.insert(time_s.end(), posterior.gravity_g.size(), motion.time_s[sample]);
-    gravity_g.insert(gravity_g.end(), posterior.gravity_g.begin(), posterior.gravity_g.end());
-  }
-  Table table;
-  table.add("time_s", std::move(time_s))
-      .add("gravity_g", std::move(gravity_g))
-      .add("probability", std::move(posterior.probability));
-  return table;
-}
-
 Table percept_table(Motion motion, Percept percept) {
   Table table;
   const auto add_vector = [&](std::string_view pattern, VectorSeries& series) {
@@ -81,6 +68,8 @@ Table percept_table(Motion motion, Percept percept) {
   table.add("conflict_rate_deg_s", std::move(percept.conflict_rate_deg_s));
   if (!percept.gravity_estimate_g.empty())
     table.add("gravity_estimate_g", std::move(percept.gravity_estimate_g));
+  for (Estimate& estimate : percept.other_estimates)
+    table.add(column_for(estimate.parameter) + "_estimate", std::move(estimate.values));
   if (motion.truth) {
     table.add("roll_deg", std::move(percept.true_roll_deg))
         .add("pitch_deg", std::move(percept.true_pitch_deg));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "vestib/core/text.h"
@@ -10,7 +11,7 @@
 namespace vestib {
 namespace {
 
-const std::vector<std::string> kAdaptations = {"none", "grid"};
+const std::vector<std::string> kAdaptations = {"none", "grid", "particles"};
 
 Vec3 parse_offset(const std::string& text) {
   const std::vector<std::string> parts = split(text, text.find(':') == std::string::npos ? ',' : ':');
@@ -22,6 +23,47 @@ Vec3 parse_offset(const std::string& text) {
     offset_m[axis] = *value;
   }
   return offset_m;
+}
+
+/// Each NAME=NUMBER... of a list. `shape` is what the option takes, and its marks part the numbers.
+std::vector<std::pair<std::string, std::vector<double>>> named_numbers(const Options& options,
+                                                                       const std::string& option,
+                                                                       std::string_view shape,
+                                                                       std::size_t fewest) {
+  std::vector<std::pair<std::string, std::vector<double>>> items;
+  for (std::string item :
+       options.has(option) ? split(options.named.at(option), ',') : std::vector<std::string>()) {
+    const std::string refusal = fmt::format("--{} takes {}, not {}", option, shape, in_quotes(item));
+    if ((item.find('@') == std::string::npos) != (shape.find('@') == std::string::npos))
+      throw InputError(refusal);
+    std::ranges::replace_if(
+        item, [](char c) { return c == '=' || c == '@'; }, ':');
+    const std::vector<std::string> parts = split(item, ':');
+    std::vector<double> numbers;
+    for (std::size_t i = 1; i < parts.size() && parse_number(parts[i]); ++i)
+      numbers.push_back(parse_number(parts[i]).value_or(0.0));
+    if (numbers.size() + 1 != parts.size() || numbers.size() < fewest || numbers.size() > 3)
+      throw InputError(refusal);
+    items.emplace_back(parts[0], numbers);
+  }
+  return items;
+}
+
+constexpr const char* kHypothesesShape = "NAME=LOW:HIGH:COUNT";
+constexpr const char* kChangeShape = "NAME=VALUE@START[:END]";
+
+PerceiveOptions run_options(const Options& choices, std::uint64_t seed) {
+  const std::size_t adaptation =
+      choices.choice("adapt", kAdaptations).value_or(choices.has("hypotheses") ? 1 : 0);
+  PerceiveOptions run{.adaptation = static_cast<Adaptation>(adaptation), .seed = seed};
+  for (const auto& [name, numbers] : named_numbers(choices, "hypotheses", kHypothesesShape, 3)) {
+    run.dimensions.push_back(
+        {name, numbers[0], numbers[1], static_cast<int>(std::clamp(numbers[2], 0.0, 1e6))});
+  }
+  for (const auto& [name, numbers] : named_numbers(choices, "change", kChangeShape, 2)) {
+    run.changes.push_back({name, numbers[0], numbers[1], numbers.back()});
+  }
+  return run;
 }
 
 std::optional<ScenarioFile> scenario_of(const Options& options) {
@@ -93,7 +135,11 @@ std::vector<OptionSpec> with_motion_options(std::vector<OptionSpec> own) {
   own.insert(
       own.end(),
       {{"example", "NAME", "A built-in scenario; `vestib examples` lists them"},
-       {"adapt", "HOW", "Learn the strength of gravity; --adapt=none overrules a scenario", "grid"},
+       {"adapt", "HOW", "Learn gravity with a grid of hypotheses; or --adapt=particles, or =none", "grid"},
+       {"hypotheses", kHypothesesShape, "Learn one or two other parameters, or gravity and one other", "",
+        true},
+       {"change", kChangeShape, "Change a parameter during the run, at once or between two times in seconds",
+        "", true},
        {"preset", "NAME", "The observer's gains: clark2015 (default), newman2009 or merfeld2002"},
        {"axes", "XYZ", "Where the file's x, y and z point, from f/b, l/r and u/d; frd for aircraft"},
        {"rate", "HZ", "The sampling rate of a file without a time column"},
@@ -112,16 +158,14 @@ Setup load_setup(const Options& options, Progress& progress) {
   Options choices{.named = options.named};
   std::vector<Setting> settings = options.settings;
   if (scenario) {
-    if (scenario->preset) choices.named.try_emplace("preset", *scenario->preset);
-    if (scenario->adapt) choices.named.try_emplace("adapt", *scenario->adapt);
+    choices.named.insert(scenario->options.begin(), scenario->options.end());
     settings.insert(settings.begin(), scenario->settings.begin(), scenario->settings.end());
   }
   Setup setup;
   setup.preset = static_cast<Preset>(choices.choice("preset", preset_names()).value_or(0));
   setup.preset_was_named = choices.has("preset");
   setup.parameters = with_settings(PerceiveParameters{{.observer = observer_preset(setup.preset)}}, settings);
-  setup.run = {.adaptation = static_cast<Adaptation>(choices.choice("adapt", kAdaptations).value_or(0)),
-               .seed = options.seed};
+  setup.run = run_options(choices, options.seed);
   if (scenario) {
     simulate_into(setup, *scenario, options, progress);
   } else {

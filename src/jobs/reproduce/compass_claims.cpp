@@ -59,12 +59,11 @@ std::vector<double> posterior_peaks_g(const CompassRun& run) {
   const IndexRange epoch = epochs_of(run)[2];
   const auto row = static_cast<std::size_t>(
       std::ranges::lower_bound(posterior.samples, (epoch.begin + epoch.end) / 2) - posterior.samples.begin());
-  const std::span<const float> p(&posterior.probability[row * posterior.gravity_g.size()],
-                                 posterior.gravity_g.size());
+  const std::span<const float> p(&posterior.probability[row * posterior.hypotheses], posterior.hypotheses);
   std::vector<double> peaks_g;
   for (std::size_t j = 0; j < p.size(); ++j) {
     if (p[j] > 0.01 && (j == 0 || p[j] > p[j - 1]) && (j + 1 == p.size() || p[j] >= p[j + 1]))
-      peaks_g.push_back(posterior.gravity_g[j]);
+      peaks_g.push_back(posterior.dimensions[0][j]);
   }
   return peaks_g;
 }

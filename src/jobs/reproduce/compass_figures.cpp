@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "jobs/perception/outcome.h"
+#include "jobs/perception/adaptation_report.h"
 #include "jobs/reproduce/compass_runs.h"
 
 namespace vestib {

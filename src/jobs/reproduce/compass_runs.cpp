@@ -109,7 +109,7 @@ CompassRuns run_compass(const PerceptionParameters& parameters, std::uint64_t se
   for (std::size_t i = 0; i < plans.size(); ++i) plans[i].figure->push_back(std::move(done[i]));
 
   // Hypotheses never affect one another, so a lone observer with the same noise has the same conflicts.
-  const std::vector<double>& grid_g = runs.gravities[0].percept.posterior.gravity_g;
+  const std::vector<double>& grid_g = runs.gravities[0].percept.posterior.dimensions[0].values;
   for (std::size_t j = 0; j < grid_g.size(); j += (grid_g.size() + 39) / 40) {
     PerceptionParameters hypothesis = parameters;
     hypothesis.observer.gravity_g = grid_g[j];
