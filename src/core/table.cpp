@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "vestib/core/errors.h"
+#include "vestib/core/memory.h"
 
 namespace vestib {
 
@@ -10,15 +11,31 @@ TextColumn::TextColumn(std::initializer_list<std::string_view> cells) {
   for (const std::string_view cell : cells) push_back(cell);
 }
 
-void TextColumn::push_back(std::string_view text) {
-  if (!codes_.empty() && levels_[codes_.back()] == text) {
-    codes_.push_back(codes_.back());
-    return;
-  }
+std::uint32_t TextColumn::code_for(std::string_view text) {
+  if (!codes_.empty() && levels_[codes_.back()] == text) return codes_.back();
   const auto [entry, is_new] =
       code_of_.try_emplace(std::string(text), static_cast<std::uint32_t>(levels_.size()));
   if (is_new) levels_.emplace_back(text);
-  codes_.push_back(entry->second);
+  return entry->second;
+}
+
+void TextColumn::push_back(std::string_view text) { codes_.push_back(code_for(text)); }
+
+void TextColumn::append(std::string_view text, std::size_t count) {
+  if (count > 0) codes_.insert(codes_.end(), count, code_for(text));
+}
+
+void TextColumn::append(const TextColumn& other) {
+  std::vector<std::uint32_t> own_codes(other.levels_.size());
+  std::ranges::transform(other.levels_, own_codes.begin(), [&](const auto& text) { return code_for(text); });
+  const std::size_t first = size(), count = other.size();
+  codes_.resize(first + count);
+  for (std::size_t row = 0; row < count; ++row) codes_[first + row] = own_codes[other.codes_[row]];
+}
+
+void TextColumn::reserve(std::size_t rows) {
+  codes_.reserve(rows);
+  prefer_huge_pages(codes_.data(), rows * sizeof(std::uint32_t));
 }
 
 std::size_t Column::size() const {

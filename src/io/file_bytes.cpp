@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <iconv.h>
+#include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -17,6 +18,7 @@ namespace vestib {
 namespace {
 
 constexpr std::size_t kLargestPipedBytes = std::size_t{4} << 30U;
+constexpr std::size_t kLargestResidentBytes = std::size_t{256} << 20U;
 
 struct OpenFile {
   int descriptor;
@@ -56,10 +58,27 @@ FileBytes::~FileBytes() {
   if (!mapped_.empty()) munmap(const_cast<char*>(mapped_.data()), mapped_.size());
 }
 
+void FileBytes::release(std::string_view part) const {
+  const auto offset =
+      reinterpret_cast<std::uintptr_t>(part.data()) - reinterpret_cast<std::uintptr_t>(mapped_.data());
+  if (mapped_.size() <= kLargestResidentBytes || offset >= mapped_.size()) return;
+  const std::size_t into_page = offset % static_cast<std::size_t>(getpagesize());
+  madvise(const_cast<char*>(part.data() - into_page), part.size() + into_page, MADV_DONTNEED);
+}
+
 InputRecord FileBytes::record() const {
   std::call_once(hashed_, [this] {
     std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-    SHA256(reinterpret_cast<const unsigned char*>(bytes().data()), bytes().size(), digest.data());
+    const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> hash(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+    if (!hash || EVP_DigestInit_ex(hash.get(), EVP_sha256(), nullptr) != 1)
+      throw InternalError("OpenSSL has no SHA-256");
+    constexpr std::size_t kPieceBytes = std::size_t{8} << 20U;
+    for (std::size_t done = 0; done < bytes().size(); done += kPieceBytes) {
+      const std::string_view piece = bytes().substr(done, kPieceBytes);
+      EVP_DigestUpdate(hash.get(), piece.data(), piece.size());
+      release(piece);
+    }
+    EVP_DigestFinal_ex(hash.get(), digest.data(), nullptr);
     sha256_ = fmt::format("{:02x}", fmt::join(digest, ""));
   });
   return {path_, sha256_};

@@ -21,6 +21,10 @@ class FileBytes {
   const std::string& name() const { return name_; }
   std::string_view bytes() const { return mapped_.empty() ? read_ : mapped_; }
 
+  /// Lets the pages of `part` leave this process's memory; they come back if they are read again. Does
+  /// nothing unless `part` is of a large mapped file.
+  void release(std::string_view part) const;
+
   /// Hashes on the first call, from any thread.
   InputRecord record() const;
 

@@ -17,6 +17,12 @@ class TextColumn {
   TextColumn(std::initializer_list<std::string_view> cells);
 
   void push_back(std::string_view text);
+
+  /// `count` more cells of one text.
+  void append(std::string_view text, std::size_t count);
+  void append(const TextColumn& other);
+  void reserve(std::size_t rows);
+
   const std::string& operator[](std::size_t row) const { return levels_[codes_[row]]; }
   std::size_t size() const { return codes_.size(); }
 
@@ -25,6 +31,8 @@ class TextColumn {
   const std::vector<std::uint32_t>& codes() const { return codes_; }
 
  private:
+  std::uint32_t code_for(std::string_view text);
+
   std::vector<std::string> levels_;
   std::vector<std::uint32_t> codes_;
   std::unordered_map<std::string, std::uint32_t> code_of_;

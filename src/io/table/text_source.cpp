@@ -43,13 +43,18 @@ Survey survey(std::string_view text) {
 }
 
 /// Cuts at line ends, and returns the number of lines.
-std::size_t cut_into_chunks(std::string_view body, std::size_t first_row, std::vector<Chunk>& chunks) {
+std::size_t cut_into_chunks(const FileBytes& file, std::string_view body, std::size_t first_row,
+                            std::vector<Chunk>& chunks) {
   for (std::string_view rest = body; !rest.empty(); rest.remove_prefix(chunks.back().text.size())) {
     const std::size_t least = std::min(kChunkBytes, rest.size());
     chunks.push_back({rest.substr(0, least + first_line(rest.substr(least)).size())});
+    file.release(chunks.back().text);
   }
   std::vector<Survey> surveys(chunks.size());
-  parallel_for(chunks.size(), [&](std::size_t i) { surveys[i] = survey(chunks[i].text); });
+  parallel_for(chunks.size(), [&](std::size_t i) {
+    surveys[i] = survey(chunks[i].text);
+    file.release(chunks[i].text);
+  });
   std::size_t lines = 0;
   for (std::size_t i = 0; i < chunks.size(); ++i) {
     chunks[i].first_slot = lines;
@@ -100,7 +105,7 @@ class TextSource final : public TableSource {
     const std::string_view body = text().substr(layout_.body_offset);
     progress.begin("Reading", body.size());
     std::vector<Chunk> chunks;
-    const std::size_t lines = cut_into_chunks(body, layout_.body_row, chunks);
+    const std::size_t lines = cut_into_chunks(*file_, body, layout_.body_row, chunks);
     if (lines + layout_.body_row > std::numeric_limits<std::uint32_t>::max()) {
       throw InputError({name_}, "a table may have 4 billion rows; split the file");
     }
@@ -113,6 +118,7 @@ class TextSource final : public TableSource {
     parallel_for(chunks.size() + 1, [&](std::size_t task) {
       if (task == 0) return void(file_->record());
       read_chunk(*this, layout_, requests, chunks[task - 1], rows, progress);
+      file_->release(chunks[task - 1].text);
     });
     gather(chunks, requests, rows);
     if (rows.size() == 0) throw InputError({name_}, "there are no rows of data");
@@ -141,11 +147,15 @@ class TextSource final : public TableSource {
       rows.dropped.insert(rows.dropped.end(), chunk.dropped.begin(), chunk.dropped.end());
     parallel_for(requests.size(), [&](std::size_t i) {
       ReadColumn& column = rows.columns[i];
-      if (requests[i].type != CellType::text) close_gaps(column.numbers, chunks);
+      if (requests[i].type == CellType::text) {
+        column.text.reserve(rows.size());
+      } else {
+        close_gaps(column.numbers, chunks);
+      }
       for (const Chunk& chunk : chunks) {
         const ReadColumn& part = chunk.columns[i];
         column.holds_stamps |= part.holds_stamps;
-        for (std::size_t row = 0; row < part.text.size(); ++row) column.text.push_back(part.text[row]);
+        column.text.append(part.text);
       }
     });
   }
