@@ -14,7 +14,9 @@ vestib_module(perception USES motion PRIVATE vestib_highway)
 
 vestib_module(eye USES core PRIVATE vestib_highway Eigen3::Eigen)
 
-vestib_module(io USES motion eye
+vestib_module(balance USES perception PRIVATE vestib_highway Boost::headers)
+
+vestib_module(io USES motion balance eye
   PRIVATE vestib_highway csv::csv FastFloat::fast_float Iconv::Iconv OpenSSL::Crypto PkgConfig::libzip PkgConfig::matio
           pugixml::pugixml tomlplusplus::tomlplusplus Boost::headers)
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/scenarios/*.toml)

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vestib/balance/trial.h"
+#include "vestib/core/progress.h"
+
+namespace vestib {
+
+/// Shares of windows by their largest magnitude: up to 10, up to 20, ..., over 50.
+using BinPercents = std::array<double, 6>;
+
+/// A cohort in the terms in which Wang et al. 2022 describe theirs. NaN where there is nothing to count.
+struct CohortProfile {
+  double crashes_per_trial = NAN;
+  double trials_with_crash_percent = NAN;
+  double balancing_per_trial_s = NAN;
+  double full_deflections_per_s = NAN;
+
+  // Over the paper's windows.
+  double sd_angle_deg = NAN;
+  double sd_velocity_deg_s = NAN;
+  double sd_joystick = NAN;
+  double positive_windows_percent = NAN;
+  BinPercents angle_bins{};
+  BinPercents velocity_bins{};
+
+  // The first reading after each window that comes before a crash.
+  std::vector<double> precrash_angle_deg;
+  std::vector<double> precrash_velocity_deg_s;
+  double savable_percent = NAN;
+};
+
+CohortProfile profile_cohort(std::span<const Trial> trials, Progress& progress);
+
+/// The 34 people of Wang et al. 2022. Their pre-crash states are given as quantiles, below.
+const CohortProfile& human_profile();
+
+/// Quantiles 1/40, 2/40, ... 39/40 of the magnitudes of those people's pre-crash states.
+using Quantiles = std::array<double, 39>;
+extern const Quantiles kHumanPrecrashAngle_deg;
+extern const Quantiles kHumanPrecrashSpeed_deg_s;
+
+/// The share of `values` whose magnitude is at most each quantile.
+Quantiles shares_below(std::span<const double> values, const Quantiles& quantiles);
+
+/// One figure, simulated against human.
+struct Match {
+  std::string name;
+  std::string label;
+  double simulated = NAN;
+  double human = NAN;
+  double tolerance = 0.0;  ///< in the figure's own unit
+  bool calibrated = true;  ///< whether the default cohort was fitted to it
+
+  bool holds() const { return std::abs(simulated - human) <= tolerance; }
+};
+
+std::vector<Match> match_to_humans(const CohortProfile& simulated);
+
+}  // namespace vestib

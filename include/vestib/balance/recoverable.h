@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "vestib/balance/chair.h"
+
+namespace vestib {
+
+/// By the curves that the laboratory measured on its chair (Wang et al. 2022, Figure 8).
+bool is_savable_in_laboratory(double angle_deg, double velocity_deg_s);
+
+/// By the dynamics: whether full stick, applied at once, keeps the chair off the boundary on each side.
+bool is_savable(const ChairParameters& chair, const ChairState& state);
+
+/// The savable velocities at each angle; NaN where there are none.
+struct RecoverableRegion {
+  std::vector<double> angle_deg;
+  std::vector<double> lowest_deg_s;
+  std::vector<double> highest_deg_s;
+};
+
+/// From boundary to boundary, for a chair that turns at its logged velocity.
+RecoverableRegion recoverable_region(const ChairParameters& chair);
+
+/// Each curve covers only the side toward which it falls, so the other limit there is infinite.
+RecoverableRegion laboratory_region();
+
+}  // namespace vestib

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "vestib/balance/chair.h"
+#include "vestib/balance/cohort.h"
+#include "vestib/balance/trial.h"
+#include "vestib/core/progress.h"
+#include "vestib/perception/parameters.h"
+
+namespace vestib {
+
+/// Rolling while lying on the back, where gravity says nothing about the angle, or while sitting upright.
+enum class Plane { horizontal, vertical };
+
+struct TaskParameters {
+  Plane plane = Plane::horizontal;
+  double gravity_g = 1.0;
+  double balancing_s = 100.0;
+  double longest_trial_s = 150.0;
+  double start_deg = 0.0;
+};
+
+struct BalanceParameters {
+  TaskParameters task;
+  ChairParameters chair;
+  PilotParameters pilot;
+  CohortParameters cohort;
+  SensorParameters sensors;
+  ObserverParameters observer;
+};
+
+void declare(ParameterSet& set, BalanceParameters& parameters);
+
+/// One trial to be flown.
+struct Flight {
+  PilotParameters pilot;
+  RandomStream random;
+};
+
+/// A trial for each flight, without names. A trial depends only on its own flight. Logged values are rounded
+/// to four decimals, so that a file holds them exactly.
+std::vector<Trial> fly(const BalanceParameters& parameters, std::span<const Flight> flights,
+                       Progress& progress);
+
+struct SimulatedCohort {
+  std::vector<Person> people;
+  std::vector<Trial> trials;  ///< person by person; both are named by their numbers from 1
+};
+
+/// Throws `InputError` if the trials could hold more than `kMostSimulatedRows`.
+SimulatedCohort simulate_cohort(const BalanceParameters& parameters, std::size_t people,
+                                std::size_t trials_each, std::uint64_t seed, Progress& progress);
+
+inline constexpr std::size_t kMostSimulatedRows = 80'000'000;
+
+}  // namespace vestib

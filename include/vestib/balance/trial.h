@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vestib/core/series.h"
+
+namespace vestib {
+
+/// The laboratory's codes.
+enum class Phase : std::uint8_t { machine = 1, balancing = 3, crash = 4 };
+
+/// One person's run at the task. Time never goes back, and its steps may be irregular.
+struct Trial {
+  std::string participant;
+  std::string name;
+  std::string key;  ///< the laboratory's name for it, if it has one
+  bool simulated = false;
+
+  std::vector<double> time_s;
+  std::vector<Phase> phase;
+  std::vector<float> angle_deg;
+  std::vector<float> velocity_deg_s;
+  std::vector<float> push;  ///< the joystick, positive toward positive angles
+
+  std::vector<float> felt_angle_deg;  ///< only from a simulation
+  std::vector<float> rate_deg_s;      ///< how the chair really turned; only if logged and asked for
+
+  std::size_t size() const { return time_s.size(); }
+};
+
+/// A stretch of balancing with no reset and no gap in it.
+struct Episode {
+  IndexRange rows;
+  bool crashed = false;  ///< if so, `rows.end` is the row of the crash
+};
+
+/// The longest step in time that is not a gap: five of the usual steps while balancing, and 1 s at most.
+double longest_regular_step_s(const Trial& trial);
+
+/// `longest_step_s` defaults to `longest_regular_step_s`.
+std::vector<Episode> find_episodes(const Trial& trial, std::optional<double> longest_step_s = std::nullopt);
+
+/// To the crash, or else to the last row.
+double duration_s(const Trial& trial, const Episode& episode);
+
+/// Each person's trials, in a list that keeps them together.
+std::vector<IndexRange> trials_by_person(std::span<const Trial> trials);
+
+/// Fills in the phases of a recording that has none, where all rows are marked as balancing or as a crash.
+/// With `boundary_deg`, reaching it is a crash. A steady return to the centre after a crash is the machine's.
+void infer_phases(Trial& trial, std::optional<double> boundary_deg, std::optional<double> longest_step_s);
+
+}  // namespace vestib

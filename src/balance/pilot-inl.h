@@ -1,0 +1,197 @@
+// Simulated pilots, one to a SIMD lane. The chair reaches them only as the force and the rotation at their
+// sensors. Highway includes this file once per target.
+#if defined(VESTIB_BALANCE_PILOT_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef VESTIB_BALANCE_PILOT_INL_H
+#undef VESTIB_BALANCE_PILOT_INL_H
+#else
+#define VESTIB_BALANCE_PILOT_INL_H
+#endif
+
+#include <algorithm>
+
+#include "balance/chair-inl.h"
+#include "perception/observer-inl.h"
+#include "vestib/balance/simulation.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace vestib::HWY_NAMESPACE {
+
+using Lanes = Pack<float>;
+
+/// Sensor noise is drawn afresh at each tick.
+constexpr int kTicksPerStep = 2;
+constexpr double kTick_s = kChairStep_s / kTicksPerStep;
+
+/// The standard normal numbers that one step of the chair uses.
+struct StepNoise {
+  struct Tick {
+    Vector3<Lanes> otolith;
+    Vector3<Lanes> canal;
+  };
+  std::array<Tick, kTicksPerStep> ticks;
+  Lanes hold;
+  Lanes motor;
+};
+
+template <class T>
+struct PilotCoefficients {
+  T position_gain_per_deg, rate_gain_s_per_deg;
+  T delay_steps;
+  T hold_s, hold_spread, dead_band, motor_noise;
+  T hand_share;  ///< of the way to its aim that the hand goes in a step
+  T rate_share;  ///< likewise for the felt rate, in a tick
+  T canal_sd_rad_s, otolith_sd_g;
+};
+
+inline PilotCoefficients<double> derive_pilot(const PilotParameters& p, const SensorParameters& sensors) {
+  const auto share = [](double step_s, double lag_s) {
+    return lag_s > 0 ? -std::expm1(-step_s / lag_s) : 1.0;
+  };
+  const double common_sd = std::sqrt(sensors.noise_power / kTick_s);
+  return {.position_gain_per_deg = p.position_gain_per_deg,
+          .rate_gain_s_per_deg = p.rate_gain_s_per_deg,
+          .delay_steps = std::clamp(p.delay_s, 0.0, kLongestDelay_s) / kChairStep_s,
+          .hold_s = p.hold_s,
+          .hold_spread = p.hold_spread,
+          .dead_band = p.dead_band,
+          .motor_noise = p.motor_noise,
+          .hand_share = share(kChairStep_s, p.hand_lag_s),
+          .rate_share = share(kTick_s, p.rate_filter_s),
+          .canal_sd_rad_s = std::hypot(radians(p.canal_noise_deg_s), common_sd),
+          .otolith_sd_g = std::hypot(p.otolith_noise_g, common_sd)};
+}
+
+/// The sensors and the observer, and the angle and the rate that the pilot reads from them.
+class Senses {
+ public:
+  /// At rest under `force_g`.
+  Senses(const BalanceParameters& p, const Vec3& force_g) : upright_(p.task.plane == Plane::vertical) {
+    const SensorCoefficients<double> sensors = derive(p.sensors, VisionParameters());
+    const ObserverCoefficients<double> observer = derive(p.observer, VisionParameters());
+    const PlainState sensors_at_rest = resting_sensors(force_g);
+    const PlainState observer_at_rest = resting_observer(observer, force_g);
+    sensor_coefficients_ = gather_lanes<SensorCoefficients<Lanes>, Lanes>(&sensors, 1);
+    observer_coefficients_ = gather_lanes<ObserverCoefficients<Lanes>, Lanes>(&observer, 1);
+    sensors_.at = gather_lanes<State<Lanes, false>, Lanes>(&sensors_at_rest, 1);
+    observer_.at = gather_lanes<State<Lanes, false>, Lanes>(&observer_at_rest, 1);
+    parts_per_tick_ = static_cast<int>(std::ceil(kTick_s / longest_step_s(sensors, observer) - 1e-9));
+  }
+
+  /// One step of the chair, over which the stimulus goes linearly from `from` to `to`.
+  HWY_INLINE void feel(const PilotCoefficients<Lanes>& c, const Signals<Lanes>& from,
+                       const Signals<Lanes>& to, const StepNoise& noise) {
+    const double part = 1.0 / (kTicksPerStep * parts_per_tick_);
+    const Lanes part_s(part * kChairStep_s);
+    double done = 0.0;
+    for (const StepNoise::Tick& tick : noise.ticks) {
+      const Signals<Lanes> error = {c.otolith_sd_g * tick.otolith, c.canal_sd_rad_s * tick.canal};
+      Lanes turned_rad(0.0);
+      for (int i = 0; i < parts_per_tick_; ++i, done += part) {
+        const Signals<Lanes> midway = between(from, to, done + 0.5 * part);
+        const Lanes first = stage<0>(between(from, to, done), error, part_s);
+        const Lanes second = stage<1>(midway, error, part_s);
+        const Lanes third = stage<2>(midway, error, part_s);
+        const Lanes last = stage<3>(between(from, to, done + part), error, part_s);
+        turned_rad =
+            turned_rad + (part_s * Lanes(1.0 / 6.0)) * (first + last + Lanes(2.0) * (second + third));
+      }
+      const Lanes turned_deg = Lanes(degrees(1.0)) * turned_rad;
+      turned_deg_ = turned_deg_ + turned_deg;
+      rate_deg_s_ = rate_deg_s_ + c.rate_share * (Lanes(1.0 / kTick_s) * turned_deg - rate_deg_s_);
+    }
+  }
+
+  /// Those in `told` hear that the chair is at the centre.
+  template <class Mask>
+  HWY_INLINE void hear_centre(Mask told) {
+    turned_deg_ = select(told, Lanes(0.0), turned_deg_);
+  }
+
+  /// Upright this is the felt tilt. Lying down there is only the sum of the rotation felt since the centre.
+  HWY_INLINE Lanes angle_deg() const {
+    return upright_ ? Lanes(degrees(1.0)) * roll_rad(observer_.at[kFeltDown]) : turned_deg_;
+  }
+  HWY_INLINE Lanes rate_deg_s() const { return rate_deg_s_; }
+
+ private:
+  static HWY_INLINE Signals<Lanes> between(const Signals<Lanes>& from, const Signals<Lanes>& to,
+                                           double share) {
+    return {from.force_g + Lanes(share) * (to.force_g - from.force_g),
+            from.rate_rad_s + Lanes(share) * (to.rate_rad_s - from.rate_rad_s)};
+  }
+
+  /// Returns the felt rate of roll at this stage.
+  template <int kStage>
+  HWY_INLINE Lanes stage(const Signals<Lanes>& world, const Signals<Lanes>& error, Lanes step_s) {
+    const Signals<Lanes> clean = afferents(sensors_.at, Lanes(0.0));
+    const Signals<Lanes> sensed = {clean.force_g + error.force_g, clean.rate_rad_s + error.rate_rad_s};
+    sensors_.take(kStage, sensor_slope(sensor_coefficients_, sensors_.at, world), step_s);
+    const State<Lanes, false> expected = observer_.at;
+    const Conflicts<Lanes> conflicts = take_stage(observer_, kStage, observer_coefficients_, sensed, step_s);
+    return weigh(observer_coefficients_, conflicts, sensed, expected).rate_rad_s.x;
+  }
+
+  SensorCoefficients<Lanes> sensor_coefficients_;
+  ObserverCoefficients<Lanes> observer_coefficients_;
+  Rk4<State<Lanes, false>> sensors_;
+  Rk4<State<Lanes, false>> observer_;
+  Lanes turned_deg_{0.0};
+  Lanes rate_deg_s_{0.0};
+  int parts_per_tick_ = 1;
+  bool upright_;
+};
+
+/// From what is felt to the joystick: late, now and then, and inexactly.
+class Hand {
+ public:
+  Hand() {}  // NOLINT: a defaulted constructor is compiled for no SIMD target
+
+  /// The push for the coming step. Those not `in_control` let go.
+  template <class Mask>
+  HWY_INLINE Lanes act(const PilotCoefficients<Lanes>& c, Lanes felt_deg, Lanes felt_deg_s, Mask in_control,
+                       const StepNoise& noise) {
+    const Lanes zero(0.0);
+    const Lanes urge = -(c.position_gain_per_deg * felt_deg + c.rate_gain_s_per_deg * felt_deg_s);
+    const Lanes wanted = delayed(select(in_control, urge, zero), c.delay_steps);
+    const Lanes new_aim =
+        select(abs(wanted) < c.dead_band, zero, limited(wanted + wanted * c.motor_noise * noise.motor, 1.0));
+    const auto decides = wait_s_ < Lanes(0.5 * kChairStep_s);
+    const Lanes wait_s = select(decides, wait_s_ + c.hold_s * exp(c.hold_spread * noise.hold), wait_s_);
+    wait_s_ = select(in_control, max(wait_s - Lanes(kChairStep_s), Lanes(-0.5 * kChairStep_s)), zero);
+    aim_ = select(in_control, select(decides, new_aim, aim_), zero);
+    push_ = select(in_control, push_ + c.hand_share * (aim_ - push_), zero);
+    return push_;
+  }
+
+ private:
+  static constexpr int kRemembered = 64;
+  static_assert(kRemembered * kChairStep_s > kLongestDelay_s + 2 * kChairStep_s);
+
+  /// Remembers `urge`, and returns that of `steps` ago, between two steps if need be.
+  HWY_INLINE Lanes delayed(Lanes urge, Lanes steps) {
+    const Lanes::Tag d;
+    const hn::RebindToSigned<Lanes::Tag> di;
+    constexpr int kWidth = kLanes<Lanes>;
+    now_ = (now_ + 1) % kRemembered;
+    store(urge, &urges_[now_ * kWidth]);
+    const Lanes whole = hn::Floor(steps.v);
+    const auto recall = [&](int further) HWY_ATTR {
+      const auto slot = hn::And(hn::Sub(hn::Set(di, now_ - further), hn::ConvertTo(di, whole.v)),
+                                hn::Set(di, kRemembered - 1));
+      return Lanes(hn::GatherIndex(d, urges_, hn::Add(hn::Mul(slot, hn::Set(di, kWidth)), hn::Iota(di, 0))));
+    };
+    const Lanes later = recall(0);
+    return later + (steps - whole) * (recall(1) - later);
+  }
+
+  float urges_[kRemembered * kLanes<Lanes>] = {};
+  int now_ = 0;
+  Lanes wait_s_{0.0};
+  Lanes aim_{0.0};
+  Lanes push_{0.0};
+};
+
+}  // namespace vestib::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

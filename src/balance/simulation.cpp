@@ -1,0 +1,54 @@
+#include "vestib/balance/simulation.h"
+
+#include <fmt/format.h>
+
+#include "vestib/core/errors.h"
+
+namespace vestib {
+
+void declare(ParameterSet& set, BalanceParameters& p) {
+  set.add("balance.plane", p.task.plane, {"horizontal", "vertical"},
+          "Rolling while lying on the back, or while sitting upright");
+  set.add("balance.gravity_g", p.task.gravity_g,
+          {"g", 0, 10, "The gravity that the otoliths feel: 0.38 on Mars, 0.166 on the Moon"});
+  set.add("balance.balancing_s", p.task.balancing_s,
+          {"s", 1, 3600, "A trial ends after this much balancing"});
+  set.add("balance.longest_trial_s", p.task.longest_trial_s,
+          {"s", 1, 3600, "A trial also ends after this long, resets included"});
+  set.add("balance.start_deg", p.task.start_deg, {"deg", -90, 90, "The angle at which a trial starts"});
+  declare(set, p.chair);
+  declare(set, p.pilot);
+  declare(set, p.cohort);
+  declare(set, p.sensors);
+  declare(set, p.observer);
+}
+
+SimulatedCohort simulate_cohort(const BalanceParameters& parameters, std::size_t people,
+                                std::size_t trials_each, std::uint64_t seed, Progress& progress) {
+  validate_parameters(parameters);
+  const double rows = static_cast<double>(people) * static_cast<double>(trials_each) *
+                      parameters.task.longest_trial_s / kChairStep_s;
+  if (rows > kMostSimulatedRows) {
+    throw InputError(fmt::format(
+        "that could make {:.0f} million rows, and the limit is {} million; ask for fewer people or trials",
+        std::ceil(rows / 1e6), kMostSimulatedRows / 1'000'000));
+  }
+  const RandomStream random(seed);
+  SimulatedCohort cohort{draw_people(parameters.cohort, people, random.branch(0))};
+  std::vector<Flight> flights;
+  for (std::size_t person = 0; person < people; ++person) {
+    for (std::size_t trial = 0; trial < trials_each; ++trial) {
+      flights.push_back(
+          {pilot_of(cohort.people[person], static_cast<double>(trial), parameters.pilot, parameters.cohort),
+           random.branch(person + 1).branch(trial)});
+    }
+  }
+  cohort.trials = fly(parameters, flights, progress);
+  for (std::size_t i = 0; i < cohort.trials.size(); ++i) {
+    cohort.trials[i].participant = std::to_string(i / trials_each + 1);
+    cohort.trials[i].name = std::to_string(i % trials_each + 1);
+  }
+  return cohort;
+}
+
+}  // namespace vestib
