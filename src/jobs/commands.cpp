@@ -13,6 +13,12 @@ Command muscles_command();
 Command reproduce_command();
 }  // namespace eye
 
+// Balance
+Command balance_simulate_command();
+Command balance_metrics_command();
+Command balance_replay_command();
+Command balance_recoverable_command();
+
 const std::vector<Command>& commands() {
   static const std::vector<Command> all = {
       // Perception
@@ -22,6 +28,12 @@ const std::vector<Command>& commands() {
       eye::learn_command(),
       eye::muscles_command(),
       eye::reproduce_command(),
+
+      // Balance
+      balance_simulate_command(),
+      balance_metrics_command(),
+      balance_replay_command(),
+      balance_recoverable_command(),
   };
   return all;
 }

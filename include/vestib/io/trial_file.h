@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vestib/balance/chair.h"
+#include "vestib/balance/trial.h"
+#include "vestib/io/table_source.h"
+
+namespace vestib {
+
+inline constexpr std::string_view kTrialRoles =
+    "participant, trial, key, time, angle, velocity, joystick, crash, phase";
+
+struct TrialReading {
+  ReadOptions file;
+  std::string columns;  ///< as given to --columns
+  std::string units;    ///< as given to --units
+
+  // For files that do not log their phases.
+  double boundary_deg = ChairParameters().boundary_deg;
+  std::optional<double> longest_step_s;
+
+  bool with_rate = false;  ///< also read the laboratory's `calculated_vel`
+};
+
+struct TrialSet {
+  std::vector<Trial> trials;  ///< by person and then by trial, with numbers in their natural order
+  std::vector<InputRecord> inputs;
+  std::vector<DroppedRow> dropped;
+  std::vector<std::string> notes;  ///< what was assumed or left out
+};
+
+/// Balancing trials in the laboratory's format or the plain one (docs/balance.md), from tables or from
+/// folders with a file for each trial.
+TrialSet read_trials(std::span<const Input> inputs, const TrialReading& reading, Progress& progress);
+
+struct StateList {
+  std::vector<double> angle_deg;
+  std::vector<double> velocity_deg_s;
+  InputRecord input;
+  std::vector<DroppedRow> dropped;
+};
+
+/// Only the angles and the velocities of a table in either format.
+StateList read_states(const Input& input, const TrialReading& reading, Progress& progress);
+
+/// Simulated trials, whose people and trials are named by numbers, in the laboratory's format.
+Table laboratory_table(std::span<const Trial> trials);
+
+}  // namespace vestib
