@@ -1,7 +1,6 @@
 """Simulating the paper's cohort against numba, and measuring a file of the real one's size against pandas."""
 
 import json
-
 import subprocess
 import sys
 import tempfile
@@ -34,13 +33,17 @@ def pilots_of(folder: Path, summary: Any) -> NDArray[np.float64]:
     for name in peer.Pilot._fields:
         if name not in people:
             people[name] = summary["parameters"][f"pilot.{name}"]
-    return np.repeat(people[list(peer.Pilot._fields)].to_numpy(float), summary["trials"] // len(people), axis=0)
+    return np.repeat(
+        people[list(peer.Pilot._fields)].to_numpy(float), summary["trials"] // len(people), axis=0
+    )
 
 
 def check_peer_without_noise(folder: Path) -> None:
     quiet = ["canal_noise_deg_s", "otolith_noise_g", "motor_noise", "hold_spread", "dead_band"]
     settings = [word for name in quiet for word in ("--set", f"pilot.{name}=0")]
-    summary = simulate(folder, "--people", 1, "--trials", 1, "--set", "balance.start_deg=5", *settings, *NO_LEARNING)
+    summary = simulate(
+        folder, "--people", 1, "--trials", 1, "--set", "balance.start_deg=5", *settings, *NO_LEARNING
+    )
     ours = pd.read_csv(folder / "trials.csv").currentPosRoll[:500]
     log, _ = peer.simulate(pilots_of(folder, summary), 5.0)
     np.testing.assert_allclose(log[0, 0, :500], ours, atol=0.01)
@@ -57,7 +60,7 @@ def compare_simulation(folder: Path) -> Comparison:
 
 
 def write_real_sized(simulated: Path, path: Path) -> None:
-    """The simulated trials, and then the first of them again as other people, to the real file's number of rows.
+    """The simulated trials, and the first of them again as other people, to the real number of rows.
 
     Numbers get the real file's digits: six decimals, and all seventeen in `calculated_vel`.
     """
@@ -76,7 +79,8 @@ def write_real_sized(simulated: Path, path: Path) -> None:
 def peak_bytes(*arguments: object) -> int:
     """From a small process of its own, since a child starts with the peak of its parent."""
     script = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     return 1024 * int(subprocess.check_output([sys.executable, "-c", script, VESTIB, *map(str, arguments)]))

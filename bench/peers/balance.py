@@ -103,7 +103,9 @@ def slopes(
     expected_force, expected_rate, expected_leak, down = brain
     e = plus(force, -1.0, expected_force)
     inverse = 1.0 / math.sqrt(dot(force, force) * dot(expected_force, expected_force))
-    tilt = times(inverse * angle_over_sine(inverse * dot(force, expected_force)), cross(force, expected_force))
+    tilt = times(
+        inverse * angle_over_sine(inverse * dot(force, expected_force)), cross(force, expected_force)
+    )
     accel = (K_A_XX * e[0] + K_A_XZ * e[2], K_A_YY * e[1], K_A_XZ * e[0] + K_A_ZZ * e[2])
     drive = plus(times(K_W, plus(plus(canal, 1.0, canal_error), -1.0, expected_rate)), K_FW, tilt)
     felt = times(1 + 1 / K_W, drive)
@@ -146,7 +148,7 @@ def limited(value: float, limit: float) -> float:
 @compiled
 def chair_slope(chair: Chair, push: float) -> Chair:
     angle, velocity, rate = chair
-    acceleration = 0.55 * (600 * math.sin(math.radians(angle)) + 19 / 0.0213 * push)
+    acceleration = 0.55 * (600 * math.sin(math.radians(angle)) + 901 * push)
     return (rate, limited(acceleration, 300.0), (limited(velocity, 180.0) - rate) / 0.204)
 
 
@@ -165,7 +167,9 @@ def next_chair(chair: Chair, phase: int, push: float) -> tuple[Chair, int]:
 
 
 @njit(fastmath=True, error_model="numpy")
-def fly(pilot: Pilot, start_deg: float, random: Any, log: NDArray[np.float32], phases: NDArray[np.uint8]) -> int:
+def fly(
+    pilot: Pilot, start_deg: float, random: Any, log: NDArray[np.float32], phases: NDArray[np.uint8]
+) -> int:
     """Fills a trial's log, and returns its number of rows."""
     sensors = (FORCE, ZERO, ZERO, ZERO)
     brain = (FORCE, ZERO, ZERO, FORCE)
@@ -180,9 +184,13 @@ def fly(pilot: Pilot, start_deg: float, random: Any, log: NDArray[np.float32], p
     balanced = 0
     for row in range(MOST_ROWS):
         if phase == BALANCING:
-            urges[row & 63] = -(pilot.position_gain_per_deg * felt_deg + pilot.rate_gain_s_per_deg * felt_deg_s)
+            urges[row & 63] = -(
+                pilot.position_gain_per_deg * felt_deg + pilot.rate_gain_s_per_deg * felt_deg_s
+            )
             if wait_s < STEP_S / 2:
-                wanted = (1 - delay_part) * urges[(row - delay) & 63] + delay_part * urges[(row - delay - 1) & 63]
+                wanted = (1 - delay_part) * urges[(row - delay) & 63] + delay_part * urges[
+                    (row - delay - 1) & 63
+                ]
                 aim = limited(wanted * (1 + pilot.motor_noise * random.standard_normal()), 1.0)
                 aim = 0.0 if abs(wanted) < pilot.dead_band else aim
                 wait_s += pilot.hold_s * math.exp(pilot.hold_spread * random.standard_normal())
@@ -218,7 +226,11 @@ def fly(pilot: Pilot, start_deg: float, random: Any, log: NDArray[np.float32], p
 
 @njit(parallel=True)
 def fly_all(
-    pilots: NDArray[np.float64], start_deg: float, streams: Any, log: NDArray[np.float32], phases: NDArray[np.uint8]
+    pilots: NDArray[np.float64],
+    start_deg: float,
+    streams: Any,
+    log: NDArray[np.float32],
+    phases: NDArray[np.uint8],
 ) -> None:
     # Each stream takes every nth trial, which shares the long and the short ones out evenly.
     for stream in prange(len(streams)):
@@ -228,8 +240,10 @@ def fly_all(
             fly(pilot, start_deg, streams[np.int64(stream)], log[trial], phases[trial])
 
 
-def simulate(pilots: NDArray[np.float64], start_deg: float = 0.0) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
-    """Angle, velocity, push and felt angle by trial and row, and the phases, which are 0 after a trial's end."""
+def simulate(
+    pilots: NDArray[np.float64], start_deg: float = 0.0
+) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
+    """Angle, velocity, push and felt angle by trial and row, and the phases (0 after a trial's end)."""
     streams = List([np.random.Generator(np.random.SFC64(seed)) for seed in range(get_num_threads())])
     log = np.empty((len(pilots), 4, MOST_ROWS), np.float32)
     phases = np.zeros((len(pilots), MOST_ROWS), np.uint8)

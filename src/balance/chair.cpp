@@ -39,7 +39,7 @@ const std::vector<std::string>& chair_preset_names() {
 
 ChairParameters chair_preset(ChairPreset preset) {
   if (preset == ChairPreset::fitted) return {};
-  // The paper does not give the stick's increment; 19 deg/s a step is the fitted one.
+  // The paper does not give the stick's increment; 19 deg/s a step is about the fitted one.
   return {.stick_deg_s2 = 19.0 / kChairStep_s,
           .response = 1.0,
           .lag_s = 0.0,

@@ -37,7 +37,8 @@ void add_squared_changes(std::span<const float> values, std::span<double> sums) 
       for (; i + kLanes<T> <= end; i += kLanes<T>) partial[0] = partial[0] + change(i, lag) * change(i, lag);
       sum += sum_of_lanes((partial[0] + partial[1]) + (partial[2] + partial[3]));
     }
-    for (; i < pairs; ++i) sum += (values[i + lag] - values[i]) * (values[i + lag] - values[i]);
+    for (std::size_t left = pairs % kLanes<T>; left > 0; --left, ++i)
+      sum += (values[i + lag] - values[i]) * (values[i + lag] - values[i]);
     sums[lag - 1] += sum;
   }
 }

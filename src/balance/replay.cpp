@@ -7,7 +7,8 @@ namespace {
 
 ChairState recorded_state(const Trial& trial, const Episode& episode, std::size_t row) {
   ChairState state{trial.angle_deg[row], trial.velocity_deg_s[row]};
-  if (!trial.rate_deg_s.empty() && std::isfinite(trial.rate_deg_s[row])) {
+  // A central difference is better than the logged backward one, but needs the row before.
+  if (row == episode.rows.begin && !trial.rate_deg_s.empty() && std::isfinite(trial.rate_deg_s[row])) {
     state.rate_deg_s = trial.rate_deg_s[row];
   } else {
     const std::size_t before = row > episode.rows.begin ? row - 1 : row;

@@ -15,12 +15,13 @@ bool follows_gap(const Trial& trial, std::size_t row, double longest_step_s) {
 /// The first row after a crash that is the person's again.
 std::size_t end_of_reset(const Trial& trial, std::size_t crash, double longest_step_s) {
   constexpr double kNear_deg = 2.0;
-  const double side = trial.angle_deg[crash] < 0 ? -1.0 : 1.0;
+  const std::size_t known = crash > 0 && std::isnan(trial.angle_deg[crash]) ? crash - 1 : crash;
+  const double side = trial.angle_deg[known] < 0 ? -1.0 : 1.0;
   const auto outward_deg = [&](std::size_t row) { return side * trial.angle_deg[row]; };
-  const double crash_deg = outward_deg(crash);
+  const double crash_deg = outward_deg(known);
   const auto starts_afresh = [&](std::size_t row) {
     return follows_gap(trial, row, longest_step_s) ||
-           outward_deg(row - 1) - outward_deg(row) > 0.25 * crash_deg;
+           outward_deg(row == crash + 1 ? known : row - 1) - outward_deg(row) > 0.25 * crash_deg;
   };
 
   // The chair may overshoot, and a flag may stay up for several rows.

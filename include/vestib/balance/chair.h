@@ -18,7 +18,7 @@ inline constexpr double kChairStep_s = 0.02;
 /// one recorded episode of the real chair.
 struct ChairParameters {
   double pendulum_deg_s2 = 600.0;
-  double stick_deg_s2 = 19.0 / 0.0213;
+  double stick_deg_s2 = 901.0;  ///< 19.2 deg/s in each of the real chair's steps of 21.3 ms
   double response = 0.55;
   double lag_s = 0.204;
   bool stepwise_stick = false;

@@ -40,6 +40,7 @@ TrialSet read_trials(std::span<const Input> inputs, const TrialReading& reading,
 struct StateList {
   std::vector<double> angle_deg;
   std::vector<double> velocity_deg_s;
+  bool simulated = false;  ///< any of them
   InputRecord input;
   std::vector<DroppedRow> dropped;
 };

@@ -30,7 +30,8 @@ constexpr std::array<RoleSpec, TrialColumns::kRoles> kSpecs = {{
      "deg/s"},
     {"joystick", "joystick", "joystickx", "joystick"},
     {"crash", "crash", "", "crash"},
-    {"phase", "trialPhase", "trialphase", ""},
+    {"phase", "trialPhase", "trialphase", "trialphase"},
+    {"simulated", "simulated", "", "simulated"},
     {"rate", "calculated_vel", "calculatedvel", "", Quantity::angular_rate, "deg/s"},
 }};
 

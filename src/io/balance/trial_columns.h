@@ -21,6 +21,7 @@ class TrialColumns {
     kJoystick,
     kCrash,
     kPhase,
+    kSimulated,
     kRate,
     kRoles,
   };

@@ -48,14 +48,16 @@ void add_folder(const std::string& folder, std::vector<TrialFile>& files) {
   for (const std::string& path : paths) files.push_back({{path}, true});
 }
 
-/// The folder and the file, which is how the laboratory makes its keys.
-std::string key_of(const Input& input) {
+/// The folder and the file, which is how the laboratory makes its keys. The folder that a lone file happens
+/// to be in is no person.
+std::string key_of(const Input& input, bool is_alone) {
   if (input.table || input.name == "-") return "1";
   const fs::path path = fs::absolute(input.name).lexically_normal();
-  return path.parent_path().filename() / path.filename();
+  const std::string key = path.parent_path().filename() / path.filename();
+  return is_alone && !parse_trial_key(key).has_person_number ? path.filename().string() : key;
 }
 
-void read_file(TrialFile& file, const TrialReading& reading, Progress& progress) {
+void read_file(TrialFile& file, bool is_alone, const TrialReading& reading, Progress& progress) {
   // A folder may also hold notes and other tables.
   std::unique_ptr<TableSource> source;
   try {
@@ -66,7 +68,7 @@ void read_file(TrialFile& file, const TrialReading& reading, Progress& progress)
   }
   const TrialColumns columns(*source, reading);
   if (file.from_folder && !columns.has(TrialColumns::kJoystick)) return;
-  file.table = read_trial_table(*source, columns, reading, key_of(file.input), progress);
+  file.table = read_trial_table(*source, columns, reading, key_of(file.input, is_alone), progress);
   file.record = source->record();
 }
 
@@ -135,12 +137,12 @@ TrialSet read_trials(std::span<const Input> inputs, const TrialReading& reading,
     }
   }
   if (files.size() == 1) {
-    read_file(files.front(), reading, progress);
+    read_file(files.front(), !files.front().from_folder, reading, progress);
   } else {
     progress.begin("Reading", files.size());
     parallel_for(files.size(), [&](std::size_t i) {
       Progress of_one_file;
-      read_file(files[i], reading, of_one_file);
+      read_file(files[i], false, reading, of_one_file);
       progress.advance();
     });
   }
@@ -163,10 +165,22 @@ StateList read_states(const Input& input, const TrialReading& reading, Progress&
   using enum TrialColumns::Role;
   const auto source = open_table(input, reading.file);
   const TrialColumns columns(*source, reading);
-  const std::array<ColumnRequest, 2> requests = {{{columns.require(kAngle)}, {columns.require(kVelocity)}}};
+  std::vector<ColumnRequest> requests = {{columns.require(kAngle)}, {columns.require(kVelocity)}};
+  if (columns.has(kKey)) {
+    requests.push_back({columns.require(kKey), CellType::text});
+  } else if (columns.has(kSimulated)) {
+    requests.push_back({columns.require(kSimulated), CellType::flag});
+  }
   const double to_deg = columns.scale(kAngle), to_deg_s = columns.scale(kVelocity);
   const Rows rows = source->read(requests, progress);
   StateList states{.input = source->record(), .dropped = rows.dropped};
+  if (requests.size() > 2) {
+    const ReadColumn& origin = rows.columns.back();
+    states.simulated = std::ranges::count(origin.numbers, 1.0) > 0 ||
+                       std::ranges::any_of(origin.text.levels(), [](const std::string& key) {
+                         return parse_trial_key(key).simulated;
+                       });
+  }
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const double angle = rows.columns[0].numbers[row], velocity = rows.columns[1].numbers[row];
     if (std::isnan(angle + velocity)) {

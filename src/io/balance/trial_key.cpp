@@ -20,6 +20,7 @@ TrialKey parse_trial_key(std::string_view key) {
 
   std::smatch person, trial;
   if (folder.size() > kLongestName || !std::regex_match(folder, person, folder_pattern)) return parsed;
+  parsed.has_person_number = true;
   parsed.participant = std::to_string(std::stoi(person[2]));
   if (file.size() > kLongestName || !std::regex_match(file, trial, file_pattern)) return parsed;
   const int day = person[1].matched ? std::max(std::stoi(person[1]), 1) : 1;

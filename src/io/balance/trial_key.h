@@ -14,6 +14,7 @@ struct TrialKey {
   std::string participant;  ///< the P number, or else the folder's name
   std::string trial;        ///< counted on through the days, or else the file's name
   bool simulated = false;
+  bool has_person_number = false;
 };
 
 TrialKey parse_trial_key(std::string_view key);

@@ -75,7 +75,9 @@ class TrialTable {
  private:
   static CellType type_of(Role role) {
     if (role <= kKey) return CellType::text;
-    return role == kTime ? CellType::time : role == kCrash ? CellType::flag : CellType::number;
+    return role == kTime                          ? CellType::time
+           : role == kCrash || role == kSimulated ? CellType::flag
+                                                  : CellType::number;
   }
 
   std::array<std::uint32_t, 3> identity_of(std::size_t row) const {
@@ -103,7 +105,7 @@ class TrialTable {
     return {.participant = text(kParticipant, parsed.participant.empty() ? "1" : parsed.participant),
             .name = text(kTrial, parsed.trial),
             .key = key_names_it ? key : "",
-            .simulated = parsed.simulated};
+            .simulated = parsed.simulated || (cells_[kSimulated] != nullptr && value(kSimulated, row) == 1)};
   }
 
   Phase phase_of(std::size_t row) const {

@@ -102,9 +102,11 @@ TextTable comparison_table(std::span<const Match> matches) {
                   .header = {"Figure", "Simulated", "Human", "Allowed", "Fitted", "Verdict"}};
   for (const Match& match : matches) {
     const bool is_known = !std::isnan(match.simulated);
-    table.rows.push_back({match.label, is_known ? fmt::format("{:.3g}", match.simulated) : "none",
-                          fmt::format("{:.3g}", match.human), fmt::format("± {:.2g}", match.tolerance),
-                          match.calibrated ? "yes" : "no", match.holds() ? "matches" : "MISSES"});
+    table.rows.push_back(
+        {match.label,
+         is_known ? fmt::format("{:.{}f}", match.simulated, match.tolerance < 1 ? 3 : 1) : "none",
+         fmt::format("{:g}", match.human), fmt::format("± {:.2g}", match.tolerance),
+         match.calibrated ? "yes" : "no", match.holds() ? "matches" : "MISSES"});
   }
   return table;
 }

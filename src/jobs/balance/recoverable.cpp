@@ -30,9 +30,12 @@ void judge_states(const ChairParameters& chair, const StateList& states, Result&
   result.report.finding = fmt::format(
       "Of {}, {} ({:.1f}%) are savable by the laboratory's curves, and {} ({:.1f}%) by this chair's "
       "dynamics.",
-      counted(count, "state"), savable, percent(savable), savable_here, percent(savable_here));
-  result.summary.update(
-      {{"states", count}, {"savable_laboratory", savable}, {"savable_dynamics", savable_here}});
+      counted(count, states.simulated ? "simulated state" : "state"), savable, percent(savable), savable_here,
+      percent(savable_here));
+  result.summary.update({{"simulated", states.simulated},
+                         {"states", count},
+                         {"savable_laboratory", savable},
+                         {"savable_dynamics", savable_here}});
   Table table;
   table.add("angle_deg", states.angle_deg)
       .add("velocity_deg_s", states.velocity_deg_s)
@@ -70,7 +73,9 @@ Result map_region(const Options& options, Progress& progress) {
     judge_states(chair, states, result, progress);
   }
   if (options.report)
-    add_figure(region_figure(region, states.angle_deg, states.velocity_deg_s, "states"), result.report);
+    add_figure(region_figure(region, states.angle_deg, states.velocity_deg_s,
+                             states.simulated ? "simulated states" : "states"),
+               result.report);
   return result;
 }
 

@@ -57,7 +57,6 @@ Result replay_trials(const Options& options, Progress& progress) {
   const double span_s = options.number("span-s", 0.02, 60).value_or(1.0);
   TrialReading reading = trial_reading(options);
   reading.boundary_deg = chair.boundary_deg;
-  // The laboratory's rate is half a step old, but at a trial's first row nothing earlier is logged.
   reading.with_rate = true;
   TrialSet set = read_trials(options.inputs, reading, progress);
   Result result{.parameters = list_parameters(chair)};

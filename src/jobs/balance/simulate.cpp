@@ -102,9 +102,11 @@ void describe(const BalanceParameters& p, const CohortProfile& profile, std::spa
   report.finding += ".";
   report.notes.emplace_back(kSimulatedNote);
   if (is_the_papers_task(p)) {
-    report.finding +=
-        fmt::format(" Real people crashed {:.2f} times; {} of {} published figures are matched.",
-                    human_profile().crashes_per_trial, matched, matches.size());
+    report.finding += fmt::format(
+        " Real people crashed {:.2f} times. The pilots match {} of {} figures of those people, {} of which "
+        "served to calibrate them.",
+        human_profile().crashes_per_trial, matched, matches.size(),
+        std::ranges::count(matches, true, &Match::calibrated));
     std::vector<std::string> misses;
     for (const Match& match : matches) {
       if (!match.holds())

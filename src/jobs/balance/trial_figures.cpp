@@ -134,10 +134,10 @@ Figure trace_figure(const MeasuredTrials& measured) {
 Figure learning_figure(const MeasuredTrials& measured) {
   const std::pair<const char*, double TrialMetrics::*> shown[] = {
       {"Crash frequency (Hz)", &TrialMetrics::crash_frequency_hz},
-      {"Distance from balance (deg)", &TrialMetrics::mean_abs_angle_deg},
+      {"Distance from\nbalance (deg)", &TrialMetrics::mean_abs_angle_deg},
       {"SD of velocity (deg/s)", &TrialMetrics::sd_velocity_deg_s},
-      {"Destabilising (% of time)", &TrialMetrics::destabilising_percent},
-      {"Stick at rest (% of time)", &TrialMetrics::inactive_percent},
+      {"Destabilising (%)", &TrialMetrics::destabilising_percent},
+      {"Stick at rest (%)", &TrialMetrics::inactive_percent},
       {"Drift (deg/s)", &TrialMetrics::drift_deg_s}};
   Figure figure{.name = "learning",
                 .title = "Learning curves",
@@ -215,6 +215,8 @@ Figure diffusion_figure(const MeasuredTrials& measured, const MetricParameters& 
   Panel logarithmic = linear;
   logarithmic.x.logarithmic = logarithmic.y.logarithmic = true;
   logarithmic.y.label.clear();
+  logarithmic.bands[0].label.clear();
+  logarithmic.bands[1].label.clear();
   Figure figure{
       .name = "diffusion",
       .title = "Stabilogram diffusion",
