@@ -54,8 +54,8 @@ def compare_simulation(folder: Path) -> Comparison:
     pilots = pilots_of(folder, summary)
     _, phases = peer.simulate(pilots)
     np.testing.assert_allclose((phases == peer.CRASH).sum(), summary["crashes"], rtol=0.04)
-    peer_s = best_time_s(lambda: peer.simulate(pilots))
-    ours_s = min(time_ours_s("bench_balance", repeats=1)["cohort"] for _ in range(3))
+    peer_s = best_time_s(lambda: peer.simulate(pilots), repeats=5)
+    ours_s = min(time_ours_s("bench_balance", repeats=1)["cohort"] for _ in range(5))
     return Comparison("simulate 1,360 trials", "numba", ours_s, peer_s)
 
 
@@ -65,9 +65,9 @@ def write_real_sized(simulated: Path, path: Path) -> None:
     Numbers get the real file's digits: six decimals, and all seventeen in `calculated_vel`.
     """
     table = pd.read_csv(simulated, engine="pyarrow")
-    again = table.iloc[: REAL_ROWS - len(table)].copy()
+    again = table.iloc[: max(REAL_ROWS - len(table), 0)].copy()
     again["peopleTrialKey"] = again.peopleTrialKey.str.replace("_P", "_P10")
-    table = pd.concat([table, again], ignore_index=True)
+    table = pd.concat([table, again], ignore_index=True).iloc[:REAL_ROWS]
     random = np.random.default_rng(1)
     for name in ["currentPosRoll", "currentVelRoll", "joystickX"]:
         table[name] = (table[name] + random.uniform(-5e-5, 5e-5, len(table))).round(6)

@@ -87,19 +87,15 @@ def angle_over_sine(cosine: float) -> float:
 
 @compiled
 def slopes(
-    sensors: State, brain: State, roll_rad_s: float, otolith_error: Vector, canal_error: Vector
-) -> tuple[State, State, float]:
+    sensors: Vector, brain: State, roll_rad_s: float, otolith_error: Vector, canal_error: Vector
+) -> tuple[Vector, State, float]:
     """Of the sensors and of the observer, and the felt rate of roll."""
-    otolith, canal, leak, adaptation = sensors
-    leaked = plus((roll_rad_s, 0.0, 0.0), -1.0, leak)
-    adapted = plus(leaked, -1.0, adaptation)
-    of_sensors = (
-        times(LOW_PASS, plus(FORCE, -1.0, otolith)),
-        times(LOW_PASS, plus(adapted, -1.0, canal)),
-        times(CANAL_LEAK, leaked),
-        times(CANAL_ADAPTATION, adapted),
-    )
-    force = plus(otolith, 1.0, otolith_error)
+    canal, leak, adaptation = sensors  # of roll: as in vestib, the sensors that stay at rest are not stepped
+    leaked = roll_rad_s - leak
+    adapted = leaked - adaptation
+    of_sensors = (LOW_PASS * (adapted - canal), CANAL_LEAK * leaked, CANAL_ADAPTATION * adapted)
+    force = plus(FORCE, 1.0, otolith_error)
+    rate = (canal + canal_error[0], canal_error[1], canal_error[2])
     expected_force, expected_rate, expected_leak, down = brain
     e = plus(force, -1.0, expected_force)
     inverse = 1.0 / math.sqrt(dot(force, force) * dot(expected_force, expected_force))
@@ -107,7 +103,7 @@ def slopes(
         inverse * angle_over_sine(inverse * dot(force, expected_force)), cross(force, expected_force)
     )
     accel = (K_A_XX * e[0] + K_A_XZ * e[2], K_A_YY * e[1], K_A_XZ * e[0] + K_A_ZZ * e[2])
-    drive = plus(times(K_W, plus(plus(canal, 1.0, canal_error), -1.0, expected_rate)), K_FW, tilt)
+    drive = plus(times(K_W, plus(rate, -1.0, expected_rate)), K_FW, tilt)
     felt = times(1 + 1 / K_W, drive)
     drive_leaked = plus(drive, -1.0, expected_leak)
     of_brain = (
@@ -127,17 +123,18 @@ def combined(x: State, a: State, b: State, c: State, d: State) -> State:
 
 @compiled
 def tick(
-    sensors: State, brain: State, start: float, end: float, otolith: Vector, canal: Vector
-) -> tuple[State, State, float]:
+    sensors: Vector, brain: State, start: float, end: float, otolith: Vector, canal: Vector
+) -> tuple[Vector, State, float]:
     """One RK4 step, with the mean felt rate over it."""
     half, middle = TICK_S / 2, (start + end) / 2
     s1, b1, r1 = slopes(sensors, brain, start, otolith, canal)
-    s2, b2, r2 = slopes(moved(sensors, half, s1), moved(brain, half, b1), middle, otolith, canal)
-    s3, b3, r3 = slopes(moved(sensors, half, s2), moved(brain, half, b2), middle, otolith, canal)
-    s4, b4, r4 = slopes(moved(sensors, TICK_S, s3), moved(brain, TICK_S, b3), end, otolith, canal)
+    s2, b2, r2 = slopes(plus(sensors, half, s1), moved(brain, half, b1), middle, otolith, canal)
+    s3, b3, r3 = slopes(plus(sensors, half, s2), moved(brain, half, b2), middle, otolith, canal)
+    s4, b4, r4 = slopes(plus(sensors, TICK_S, s3), moved(brain, TICK_S, b3), end, otolith, canal)
     force, rate, leak, down = combined(brain, b1, b2, b3, b4)
     brain = (force, rate, leak, times(1.0 / math.sqrt(dot(down, down)), down))
-    return combined(sensors, s1, s2, s3, s4), brain, (r1 + r4 + 2 * (r2 + r3)) / 6
+    sensors = plus(sensors, TICK_S / 6, plus(plus(s1, 1.0, s4), 2.0, plus(s2, 1.0, s3)))
+    return sensors, brain, (r1 + r4 + 2 * (r2 + r3)) / 6
 
 
 @compiled
@@ -171,7 +168,7 @@ def fly(
     pilot: Pilot, start_deg: float, random: Any, log: NDArray[np.float32], phases: NDArray[np.uint8]
 ) -> int:
     """Fills a trial's log, and returns its number of rows."""
-    sensors = (FORCE, ZERO, ZERO, ZERO)
+    sensors = ZERO
     brain = (FORCE, ZERO, ZERO, FORCE)
     chair, phase = (start_deg, 0.0, 0.0), BALANCING
     felt_deg = felt_deg_s = aim = push = wait_s = 0.0

@@ -58,7 +58,7 @@ constexpr double kSlack = 1e-4;  // of a step, for rounding in the times
 std::size_t steps_in(double duration_s) { return static_cast<std::size_t>(duration_s / kLagStep_s + kSlack); }
 
 std::vector<float> resampled_angle_deg(const Trial& trial, IndexRange rows) {
-  const std::vector<double>& time_s = trial.time_s;
+  const std::span time_s = trial.time_s;
   const double first_s = time_s[rows.begin];
   std::vector<float> angle_deg(steps_in(time_s[rows.end - 1] - first_s) + 1);
   std::size_t row = rows.begin;

@@ -17,6 +17,33 @@ namespace vestib::HWY_NAMESPACE {
 
 constexpr std::size_t kWidth = kLanes<Lanes>;
 
+constexpr std::array kLoggedSeries = {&Trial::angle_deg, &Trial::velocity_deg_s, &Trial::push,
+                                      &Trial::felt_angle_deg};
+
+inline std::size_t most_rows(const TaskParameters& task) {
+  return static_cast<std::size_t>(std::round(task.longest_trial_s / kChairStep_s)) + 1;
+}
+
+/// Transposes a square of as many rows as there are lanes.
+HWY_INLINE void transpose(const float* from, std::size_t from_stride, float* to, std::size_t to_stride) {
+  std::array<Lanes, kWidth> rows;
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < kWidth; ++i) rows[i] = load<Lanes>(from + i * from_stride);
+#if HWY_TARGET != HWY_SCALAR
+#pragma GCC unroll 4
+  for (std::size_t size = kWidth; size > 1; size /= 2) {
+    const std::array<Lanes, kWidth> before = rows;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kWidth / 2; ++i) {
+      rows[i] = hn::ConcatEven(Lanes::Tag(), before[2 * i + 1].v, before[2 * i].v);
+      rows[i + kWidth / 2] = hn::ConcatOdd(Lanes::Tag(), before[2 * i + 1].v, before[2 * i].v);
+    }
+  }
+#endif
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < kWidth; ++i) store(rows[i], to + i * to_stride);
+}
+
 /// What the chair presents to the sensors of a head on its axis.
 template <class T>
 HWY_INLINE Signals<T> stimulus(const TaskParameters& task, const BasicChairState<T>& chair) {
@@ -33,144 +60,134 @@ inline Vec3 starting_force_g(const TaskParameters& task) {
   return {force_g.x, force_g.y, force_g.z};
 }
 
-/// Up to a pack of trials, flown together. Noise comes in, and rows go out, a block of steps at a time.
+constexpr std::size_t kBlockSteps = 32;
+
+/// Up to a pack of trials. Noise comes in, and rows go out, a block of steps at a time.
+template <Plane kPlane>
 class Formation {
  public:
   Formation(const BalanceParameters& p, std::span<const Flight> flights, std::span<Trial> trials)
       : senses_(p, starting_force_g(p.task)),
+        balancing_steps_(std::round(p.task.balancing_s / kChairStep_s)),
         parameters_(p),
         flights_(flights),
-        trials_(trials),
-        balancing_steps_(std::round(p.task.balancing_s / kChairStep_s)),
-        most_rows_(static_cast<std::size_t>(std::round(p.task.longest_trial_s / kChairStep_s)) + 1) {
+        trials_(trials) {
     PilotCoefficients<double> pilots[kWidth];
     for (std::size_t i = 0; i < flights.size(); ++i) pilots[i] = derive_pilot(flights[i].pilot, p.sensors);
     pilots_ = gather_lanes<PilotCoefficients<Lanes>, Lanes>(pilots, flights.size());
     rig_ = {{Lanes(p.task.start_deg), Lanes(0.0), Lanes(0.0)}, code_of<Lanes>(Phase::balancing)};
-    for (Trial& trial : trials) {
-      trial.phase.reserve(most_rows_);
-      for (const auto series : kLoggedSeries) (trial.*series).reserve(most_rows_);
-    }
   }
 
-  void fly(Progress& progress) {
-    for (std::size_t first = 0; first < most_rows_ && any_flying(first); first += kBlockSteps) {
-      draw_noise(first);
-      const std::size_t steps = std::min(kBlockSteps, most_rows_ - first);
-      for (std::size_t step = 0; step < steps; ++step) take_step(step);
-      hand_over_rows(first);
+  HWY_NOINLINE void fly(Progress& progress) {
+    const std::size_t rows = most_rows(parameters_.task);
+    for (std::size_t row = 0; row < rows && any_flying(row); row += kBlockSteps) {
+      draw_noise(row);
+      for (std::size_t step = 0; step < std::min(kBlockSteps, rows - row); ++step) take_step(step);
+      hand_over_rows(row);
       progress.throw_if_stopped();
-    }
-    for (Trial& trial : trials_) {
-      trial.time_s.resize(trial.phase.size());
-      // Dividing gives the very number that the time's decimal text is read as.
-      for (int row = 0, rows = static_cast<int>(trial.size()); row < rows; ++row)
-        trial.time_s[static_cast<std::size_t>(row)] = row / (1.0 / kChairStep_s);
     }
     progress.advance(trials_.size());
   }
 
  private:
-  static constexpr std::size_t kBlockSteps = 32;
   static constexpr std::size_t kDrawsPerStep = sizeof(StepNoise) / sizeof(Lanes);
   static constexpr std::size_t kDrawsPerBlock = kBlockSteps * kDrawsPerStep;
   static_assert(kDrawsPerBlock % RandomStream::kBatch == 0);
-  static constexpr std::array kLoggedSeries = {&Trial::angle_deg, &Trial::velocity_deg_s, &Trial::push,
-                                               &Trial::felt_angle_deg};
+  static constexpr std::size_t kPhases = kLoggedSeries.size();  ///< logged after those
 
   bool is_flying(std::size_t lane, std::size_t row) const { return trials_[lane].phase.size() == row; }
-
-  bool any_flying(std::size_t row) const {
-    for (std::size_t lane = 0; lane < trials_.size(); ++lane) {
-      if (is_flying(lane, row)) return true;
-    }
-    return false;
-  }
-
-  /// Each trial has a stream of its own, so it does not matter which lane it is in.
-  void draw_noise(std::size_t first_step) {
-    for (std::size_t lane = 0; lane < flights_.size(); ++lane) {
-      if (!is_flying(lane, first_step)) continue;
-      flights_[lane].random.fill_normal(first_step * kDrawsPerStep, draws_[lane]);
-    }
-  }
-
-  HWY_INLINE StepNoise noise_of(std::size_t step) const {
-    float by_draw[kDrawsPerStep][kWidth];
-    for (std::size_t lane = 0; lane < kWidth; ++lane) {
-      for (std::size_t draw = 0; draw < kDrawsPerStep; ++draw)
-        by_draw[draw][lane] = draws_[lane][step * kDrawsPerStep + draw];
-    }
-    StepNoise noise;
-    std::memcpy(static_cast<void*>(&noise), by_draw, sizeof noise);
-    return noise;
-  }
 
   static HWY_INLINE Lanes as_logged(Lanes value) {
     return Lanes(hn::Round((Lanes(1e4) * value).v)) / Lanes(1e4);
   }
 
+  bool any_flying(std::size_t row) const {
+    return std::ranges::any_of(trials_, [&](const Trial& trial) { return trial.phase.size() == row; });
+  }
+
+  /// Each trial has a stream of its own, so it does not matter which lane it is in.
+  void draw_noise(std::size_t first_step) {
+    for (std::size_t lane = 0; lane < flights_.size(); ++lane) {
+      if (is_flying(lane, first_step))
+        flights_[lane].random.fill_normal(first_step * kDrawsPerStep, draws_[lane]);
+    }
+    for (std::size_t draw = 0; draw < kDrawsPerBlock; draw += kWidth)
+      transpose(&draws_[0][draw], kDrawsPerBlock, reinterpret_cast<float*>(noise_) + draw * kWidth, kWidth);
+  }
+
+  /// The pilots act, the row is logged, the chairs move, and the pilots feel it.
   HWY_INLINE void take_step(std::size_t step) {
-    const StepNoise noise = noise_of(step);
     const auto balancing = rig_.is_balancing();
+
     const Lanes felt_deg = senses_.angle_deg();
-    const Lanes push = hand_.act(pilots_, felt_deg, senses_.rate_deg_s(), balancing, noise);
+    const Lanes push = hand_.act(pilots_, felt_deg, senses_.rate_deg_s(), balancing, noise_[step]);
 
     const Lanes logged[] = {rig_.chair.angle_deg, rig_.chair.velocity_deg_s, push, felt_deg};
     for (std::size_t i = 0; i < kLoggedSeries.size(); ++i) store(as_logged(logged[i]), logged_[i][step]);
-    store(rig_.phase, phases_[step]);
-    rows_ = rows_ + select(balanced_steps_ < Lanes(balancing_steps_ + 0.5), Lanes(1.0), Lanes(0.0));
+    store(rig_.phase, logged_[kPhases][step]);
+    rows_ = rows_ + select(balanced_steps_ < balancing_steps_ + Lanes(0.5), Lanes(1.0), Lanes(0.0));
     // The row that ends the last step is the trial's last, whatever its phase.
-    const auto counts = hn::Or(balancing, Lanes(balancing_steps_ - 0.5) < balanced_steps_);
+    const auto counts = hn::Or(balancing, balancing_steps_ - Lanes(0.5) < balanced_steps_);
     balanced_steps_ = balanced_steps_ + select(counts, Lanes(1.0), Lanes(0.0));
 
     const Signals<Lanes> before = stimulus(parameters_.task, rig_.chair);
     rig_.step(parameters_.chair, push);
-    senses_.feel(pilots_, before, stimulus(parameters_.task, rig_.chair), noise);
-    senses_.hear_centre(hn::AndNot(balancing, rig_.is_balancing()));
+    senses_.feel(pilots_, before, stimulus(parameters_.task, rig_.chair), noise_[step]);
+    senses_.hear_centre(hn::AndNot(balancing, rig_.is_balancing()));  // "begin" is called as a reset ends
   }
 
   void hand_over_rows(std::size_t first_row) {
     float rows[kWidth];
     store(rows_, rows);
+    HWY_ALIGN float by_lane[kPhases + 1][kWidth][kBlockSteps];
+    for (std::size_t i = 0; i <= kPhases; ++i) {
+      for (std::size_t step = 0; step < kBlockSteps; step += kWidth)
+        transpose(logged_[i][step], kWidth, &by_lane[i][0][step], kBlockSteps);
+    }
     for (std::size_t lane = 0; lane < trials_.size(); ++lane) {
       if (!is_flying(lane, first_row)) continue;
       Trial& trial = trials_[lane];
       const std::size_t count = static_cast<std::size_t>(rows[lane]) - first_row;
-      Phase phases[kBlockSteps];
-      for (std::size_t step = 0; step < kBlockSteps; ++step)
-        phases[step] = static_cast<Phase>(static_cast<int>(phases_[step][lane]));
-      trial.phase.insert(trial.phase.end(), phases, phases + count);
-      for (std::size_t i = 0; i < kLoggedSeries.size(); ++i) {
-        float values[kBlockSteps];
-        for (std::size_t step = 0; step < kBlockSteps; ++step) values[step] = logged_[i][step][lane];
-        std::vector<float>& series = trial.*kLoggedSeries[i];
-        series.insert(series.end(), values, values + count);
-      }
+      const float* codes = by_lane[kPhases][lane];
+      append(trial.phase, count, [=](int i) { return static_cast<Phase>(static_cast<int>(codes[i])); });
+      // Dividing gives the very number that the time's decimal text is read as.
+      append(trial.time_s, count,
+             [=](int i) { return (static_cast<int>(first_row) + i) / (1.0 / kChairStep_s); });
+      for (std::size_t i = 0; i < kLoggedSeries.size(); ++i)
+        append(trial.*kLoggedSeries[i], count,
+               [values = by_lane[i][lane]](int step) { return values[step]; });
     }
+  }
+
+  template <class T, class Value>
+  static HWY_INLINE void append(Series<T>& series, std::size_t count, Value value) {
+    T values[kBlockSteps];
+    for (int i = 0; i < int{kBlockSteps}; ++i) values[i] = value(i);
+    series.insert(series.end(), values, values + count);
   }
 
   PilotCoefficients<Lanes> pilots_;
   Rig<Lanes> rig_;
-  Senses senses_;
+  Senses<kPlane> senses_;
   Hand hand_;
+
+  Lanes balancing_steps_;
   Lanes balanced_steps_{0.0};
   Lanes rows_{0.0};
-  float draws_[kWidth][kDrawsPerBlock] = {};
-  float logged_[kLoggedSeries.size()][kBlockSteps][kWidth] = {};
-  float phases_[kBlockSteps][kWidth] = {};
+  StepNoise noise_[kBlockSteps];
+  HWY_ALIGN float draws_[kWidth][kDrawsPerBlock] = {};
+  HWY_ALIGN float logged_[kPhases + 1][kBlockSteps][kWidth] = {};
   const BalanceParameters parameters_;
   std::span<const Flight> flights_;
   std::span<Trial> trials_;
-  double balancing_steps_;
-  std::size_t most_rows_;
 };
 
 std::size_t formation_width() { return kWidth; }
 
-void fly_formation(const BalanceParameters& parameters, std::span<const Flight> flights,
-                   std::span<Trial> trials, Progress& progress) {
-  Formation(parameters, flights, trials).fly(progress);
+void fly_formation(const BalanceParameters& p, std::span<const Flight> flights, std::span<Trial> trials,
+                   Progress& progress) {
+  if (p.task.plane == Plane::vertical) return Formation<Plane::vertical>(p, flights, trials).fly(progress);
+  Formation<Plane::horizontal>(p, flights, trials).fly(progress);
 }
 
 }  // namespace vestib::HWY_NAMESPACE
@@ -182,13 +199,35 @@ namespace vestib {
 HWY_EXPORT(formation_width);
 HWY_EXPORT(fly_formation);
 
+namespace {
+
+std::vector<Trial> empty_trials(std::size_t count, std::size_t rows) {
+  constexpr std::size_t kRowBytes =
+      sizeof(double) + sizeof(Phase) + HWY_NAMESPACE::kLoggedSeries.size() * sizeof(float);
+  constexpr std::size_t kSpareRows = 4;  // for alignment
+  const auto block = std::make_shared<SharedBlock>(count * (rows + kSpareRows) * kRowBytes);
+  const auto make_room = [&]<class T>(Series<T>& series) {
+    series = Series<T>(block);
+    series.reserve(rows);
+  };
+  std::vector<Trial> trials(count, Trial{.simulated = true});
+  for (Trial& trial : trials) {
+    make_room(trial.time_s);
+    make_room(trial.phase);
+    for (const auto series : HWY_NAMESPACE::kLoggedSeries) make_room(trial.*series);
+  }
+  return trials;
+}
+
+}  // namespace
+
 std::vector<Trial> fly(const BalanceParameters& parameters, std::span<const Flight> flights,
                        Progress& progress) {
   validate_parameters(parameters);
   check_chair(parameters.chair);
   if (std::abs(parameters.task.start_deg) >= parameters.chair.boundary_deg)
     throw InputError("balance.start_deg must lie inside chair.boundary_deg");
-  std::vector<Trial> trials(flights.size(), Trial{.simulated = true});
+  std::vector<Trial> trials = empty_trials(flights.size(), HWY_NAMESPACE::most_rows(parameters.task));
   const std::size_t width = HWY_DYNAMIC_DISPATCH(formation_width)();
   progress.begin("Balancing", flights.size());
   parallel_for((flights.size() + width - 1) / width, [&](std::size_t formation) {

@@ -62,18 +62,19 @@ inline PilotCoefficients<double> derive_pilot(const PilotParameters& p, const Se
 }
 
 /// The sensors and the observer, and the angle and the rate that the pilot reads from them.
+template <Plane kPlane>
 class Senses {
  public:
   /// At rest under `force_g`.
-  Senses(const BalanceParameters& p, const Vec3& force_g) : upright_(p.task.plane == Plane::vertical) {
+  Senses(const BalanceParameters& p, const Vec3& force_g) {
     const SensorCoefficients<double> sensors = derive(p.sensors, VisionParameters());
     const ObserverCoefficients<double> observer = derive(p.observer, VisionParameters());
     const PlainState sensors_at_rest = resting_sensors(force_g);
     const PlainState observer_at_rest = resting_observer(observer, force_g);
     sensor_coefficients_ = gather_lanes<SensorCoefficients<Lanes>, Lanes>(&sensors, 1);
     observer_coefficients_ = gather_lanes<ObserverCoefficients<Lanes>, Lanes>(&observer, 1);
-    sensors_.at = gather_lanes<State<Lanes, false>, Lanes>(&sensors_at_rest, 1);
-    observer_.at = gather_lanes<State<Lanes, false>, Lanes>(&observer_at_rest, 1);
+    sensors_ = gather_lanes<State<Lanes, false>, Lanes>(&sensors_at_rest, 1);
+    observer_ = gather_lanes<State<Lanes, false>, Lanes>(&observer_at_rest, 1);
     parts_per_tick_ = static_cast<int>(std::ceil(kTick_s / longest_step_s(sensors, observer) - 1e-9));
   }
 
@@ -82,16 +83,19 @@ class Senses {
                        const Signals<Lanes>& to, const StepNoise& noise) {
     const double part = 1.0 / (kTicksPerStep * parts_per_tick_);
     const Lanes part_s(part * kChairStep_s);
+    Body body;
+    body.sensors.at = sensors_;
+    body.observer.at = observer_;
     double done = 0.0;
     for (const StepNoise::Tick& tick : noise.ticks) {
       const Signals<Lanes> error = {c.otolith_sd_g * tick.otolith, c.canal_sd_rad_s * tick.canal};
       Lanes turned_rad(0.0);
       for (int i = 0; i < parts_per_tick_; ++i, done += part) {
         const Signals<Lanes> midway = between(from, to, done + 0.5 * part);
-        const Lanes first = stage<0>(between(from, to, done), error, part_s);
-        const Lanes second = stage<1>(midway, error, part_s);
-        const Lanes third = stage<2>(midway, error, part_s);
-        const Lanes last = stage<3>(between(from, to, done + part), error, part_s);
+        const Lanes first = stage<0>(body, between(from, to, done), error, part_s);
+        const Lanes second = stage<1>(body, midway, error, part_s);
+        const Lanes third = stage<2>(body, midway, error, part_s);
+        const Lanes last = stage<3>(body, between(from, to, done + part), error, part_s);
         turned_rad =
             turned_rad + (part_s * Lanes(1.0 / 6.0)) * (first + last + Lanes(2.0) * (second + third));
       }
@@ -99,6 +103,9 @@ class Senses {
       turned_deg_ = turned_deg_ + turned_deg;
       rate_deg_s_ = rate_deg_s_ + c.rate_share * (Lanes(1.0 / kTick_s) * turned_deg - rate_deg_s_);
     }
+    observer_ = body.observer.at;
+    for (const StateIndex i : {kCanal, kCanalLeak, kCanalAdaptation}) sensors_[i].x = body.sensors.at[i].x;
+    if constexpr (kUpright) sensors_[kOtolith] = body.sensors.at[kOtolith];
   }
 
   /// Those in `told` hear that the chair is at the centre.
@@ -109,11 +116,19 @@ class Senses {
 
   /// Upright this is the felt tilt. Lying down there is only the sum of the rotation felt since the centre.
   HWY_INLINE Lanes angle_deg() const {
-    return upright_ ? Lanes(degrees(1.0)) * roll_rad(observer_.at[kFeltDown]) : turned_deg_;
+    return kUpright ? Lanes(degrees(1.0)) * roll_rad(observer_[kFeltDown]) : turned_deg_;
   }
   HWY_INLINE Lanes rate_deg_s() const { return rate_deg_s_; }
 
  private:
+  static constexpr bool kUpright = kPlane == Plane::vertical;
+
+  /// The states in the course of a step. Being local, those that nothing reads are never computed.
+  struct Body {
+    Rk4<State<Lanes, false>> sensors;
+    Rk4<State<Lanes, false>> observer;
+  };
+
   static HWY_INLINE Signals<Lanes> between(const Signals<Lanes>& from, const Signals<Lanes>& to,
                                            double share) {
     return {from.force_g + Lanes(share) * (to.force_g - from.force_g),
@@ -122,23 +137,27 @@ class Senses {
 
   /// Returns the felt rate of roll at this stage.
   template <int kStage>
-  HWY_INLINE Lanes stage(const Signals<Lanes>& world, const Signals<Lanes>& error, Lanes step_s) {
-    const Signals<Lanes> clean = afferents(sensors_.at, Lanes(0.0));
-    const Signals<Lanes> sensed = {clean.force_g + error.force_g, clean.rate_rad_s + error.rate_rad_s};
-    sensors_.take(kStage, sensor_slope(sensor_coefficients_, sensors_.at, world), step_s);
-    const State<Lanes, false> expected = observer_.at;
-    const Conflicts<Lanes> conflicts = take_stage(observer_, kStage, observer_coefficients_, sensed, step_s);
+  HWY_INLINE Lanes stage(Body& body, const Signals<Lanes>& world, const Signals<Lanes>& error,
+                         Lanes step_s) const {
+    // A chair that only rolls leaves the other two canals at rest, and lying down the otoliths too.
+    const Signals<Lanes> moving = afferents(body.sensors.at, Lanes(0.0));
+    const Signals<Lanes> sensed = {
+        (kUpright ? moving.force_g : sensors_[kOtolith]) + error.force_g,
+        {moving.rate_rad_s.x + error.rate_rad_s.x, error.rate_rad_s.y, error.rate_rad_s.z}};
+    body.sensors.take(kStage, sensor_slope(sensor_coefficients_, body.sensors.at, world), step_s);
+    const State<Lanes, false> expected = body.observer.at;
+    const Conflicts<Lanes> conflicts =
+        take_stage(body.observer, kStage, observer_coefficients_, sensed, step_s);
     return weigh(observer_coefficients_, conflicts, sensed, expected).rate_rad_s.x;
   }
 
   SensorCoefficients<Lanes> sensor_coefficients_;
   ObserverCoefficients<Lanes> observer_coefficients_;
-  Rk4<State<Lanes, false>> sensors_;
-  Rk4<State<Lanes, false>> observer_;
+  State<Lanes, false> sensors_;
+  State<Lanes, false> observer_;
   Lanes turned_deg_{0.0};
   Lanes rate_deg_s_{0.0};
   int parts_per_tick_ = 1;
-  bool upright_;
 };
 
 /// From what is felt to the joystick: late, now and then, and inexactly.

@@ -17,7 +17,7 @@ struct Tally {
   std::vector<std::size_t> precrash_rows;
 };
 
-std::size_t bin_of(const std::vector<float>& series, IndexRange rows) {
+std::size_t bin_of(std::span<const float> series, IndexRange rows) {
   float largest = 0;
   for (std::size_t row = rows.begin; row < rows.end; ++row)
     largest = std::max(largest, std::abs(series[row]));

@@ -7,7 +7,7 @@ namespace vestib {
 std::vector<Window> cut_windows(const Trial& trial, const Episode& episode, const WindowShape& shape) {
   if (!(shape.stride_s > 0.0)) throw InternalError("windows must move on");
   constexpr double kSlack_s = 1e-6;  // so that rounding does not move a row over an edge
-  const std::vector<double>& time_s = trial.time_s;
+  const std::span time_s = trial.time_s;
   const double first_s = time_s[episode.rows.begin], last_s = time_s[episode.rows.end - 1];
   std::vector<Window> windows;
   if (episode.rows.size() <= 2 || last_s - first_s <= shape.length_s + shape.ahead_s + kSlack_s)

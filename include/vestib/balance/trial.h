@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "vestib/balance/series_memory.h"
 #include "vestib/core/series.h"
 
 namespace vestib {
@@ -20,14 +21,14 @@ struct Trial {
   std::string key;  ///< the laboratory's name for it, if it has one
   bool simulated = false;
 
-  std::vector<double> time_s;
-  std::vector<Phase> phase;
-  std::vector<float> angle_deg;
-  std::vector<float> velocity_deg_s;
-  std::vector<float> push;  ///< the joystick, positive toward positive angles
+  Series<double> time_s;
+  Series<Phase> phase;
+  Series<float> angle_deg;
+  Series<float> velocity_deg_s;
+  Series<float> push;  ///< the joystick, positive toward positive angles
 
-  std::vector<float> felt_angle_deg;  ///< only from a simulation
-  std::vector<float> rate_deg_s;      ///< how the chair really turned; only if logged and asked for
+  Series<float> felt_angle_deg;  ///< only from a simulation
+  Series<float> rate_deg_s;      ///< how the chair really turned; only if logged and asked for
 
   std::size_t size() const { return time_s.size(); }
 };

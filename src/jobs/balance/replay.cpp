@@ -33,9 +33,9 @@ Table error_table(std::span<const Trial> trials, std::span<const Replay> runs) {
 }
 
 Figure replay_figure(const Trial& trial, const Replay& run) {
-  std::vector<double> time_s = trial.time_s;
+  Series<double> time_s = trial.time_s;
   for (double& time : time_s) time -= trial.time_s.front();
-  const auto panel = [&](std::string_view label, const Numbers& recorded, const Numbers& model) {
+  const auto panel = [&](std::string_view label, std::span<const float> recorded, const Numbers& model) {
     return Panel{.x = {"Time from the first row (s)"},
                  .y = {std::string(label)},
                  .traces = {{"in the file", thinned(time_s, recorded), colour::kBlack},

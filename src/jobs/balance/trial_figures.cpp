@@ -87,7 +87,7 @@ Figure trace_figure(const MeasuredTrials& measured) {
   std::vector<std::size_t> all(measured.trials.size());
   std::iota(all.begin(), all.end(), 0);
   const Trial& trial = measured.trials[typical_trial(measured, all).value_or(0)];
-  std::vector<double> time_s = trial.time_s;
+  Series<double> time_s = trial.time_s;
   // Stamps count from 1970.
   if (time_s.front() > 1e6) std::ranges::for_each(time_s, [&](double& t) { t -= trial.time_s.front(); });
 
@@ -103,7 +103,7 @@ Figure trace_figure(const MeasuredTrials& measured) {
   }
   constexpr std::size_t kMostBands = 100;  // more only slow the page
   if (resets.size() > kMostBands) resets.clear();
-  const auto panel = [&](std::string_view label, const char* name, const std::vector<float>& values,
+  const auto panel = [&](std::string_view label, const char* name, std::span<const float> values,
                          std::string_view colour) {
     return Panel{.x = {"Time (s)"},
                  .y = {std::string(label)},
@@ -121,7 +121,7 @@ Figure trace_figure(const MeasuredTrials& measured) {
       .shared_x = true,
       .panel_height_px = 170};
   if (!trial.felt_angle_deg.empty()) {
-    std::vector<float> felt_deg = trial.felt_angle_deg;
+    Series<float> felt_deg = trial.felt_angle_deg;
     for (std::size_t row = 0; row < trial.size(); ++row) {
       if (trial.phase[row] == Phase::machine) felt_deg[row] = NAN;
     }
