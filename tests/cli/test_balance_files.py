@@ -79,6 +79,7 @@ def test_the_plain_format_gives_the_same_with_or_without_crashes_and_resets(vest
     expected, plain = measure(vestib, lab), plain_of(lab)
     assert_same(measure(vestib, plain), expected)
     assert_same(measure(vestib, plain[lab.trialPhase != 1]), expected)
+    assert_same(measure(vestib, plain.assign(crash=np.nan)), expected)
     by_angle = measure(vestib, plain.drop(columns="crash"), sep=";", decimal=",")
     assert_same(by_angle, expected)
     assert "±60°" in by_angle.notes
@@ -141,6 +142,12 @@ def test_real_fragments_keep_their_gaps_and_their_sign(vestib, real_data, open_r
     assert metrics.destabilising_percent[13] == 0
     assert result.summary["simulated"] is False
     open_report(result)
+
+
+def test_a_row_of_units_may_repeat_those_in_the_names(vestib):
+    lines = [PLAIN_HEADER, ",,s,deg,deg/s,", "a,1,0,1,0,0", "a,1,0.02,3,0,0"]
+    (vestib.folder / "in.csv").write_text("\n".join(lines))
+    assert vestib.job("balance", "metrics", "in.csv", "--no-report").summary["means"]["mean_angle_deg"] == 2
 
 
 def test_blank_and_repeated_rows_are_listed(vestib):

@@ -11,8 +11,8 @@ namespace vestib {
 
 /// One simulated person in one trial. The defaults are the middle of the calibrated cohort.
 struct PilotParameters {
-  double position_gain_per_deg = 0.0156;
-  double rate_gain_s_per_deg = 0.0098;
+  double position_gain_per_deg = 0.0154;
+  double rate_gain_s_per_deg = 0.0097;
   double delay_s = 0.113;
   double hold_s = 0.06;
   double hold_spread = 0.4;

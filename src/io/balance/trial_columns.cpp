@@ -37,7 +37,11 @@ constexpr std::array<RoleSpec, TrialColumns::kRoles> kSpecs = {{
 
 /// Without case, spacing or unit.
 std::string squeezed(const std::string& header) {
-  return fmt::format("{}", fmt::join(parse_column_name(header).words, ""));
+  ColumnName name = parse_column_name(header);
+  // A row of units below the header may repeat the one in the name.
+  const ColumnName inner = parse_column_name(name.stem());
+  if (name.unit && inner.unit && name.unit->name == inner.unit->name) name = inner;
+  return fmt::format("{}", fmt::join(name.words, ""));
 }
 
 std::optional<std::size_t> column_named(const TableSource& source, std::span<const std::string> headers,

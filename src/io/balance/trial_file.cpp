@@ -113,8 +113,9 @@ TrialSet gather(std::vector<TrialFile>& files, const TrialReading& reading) {
                                     counted(skipped.size(), "file"), skipped.front()));
   }
   if (crashes_from_angle) {
-    set.notes.push_back(fmt::format(
-        "With no crash column, reaching ±{}° (chair.boundary_deg) counts as a crash.", reading.boundary_deg));
+    set.notes.push_back(
+        fmt::format("With no crashes marked, reaching ±{}° (chair.boundary_deg) counts as a crash.",
+                    reading.boundary_deg));
   }
   if (reset_rows > 0) {
     set.notes.push_back(fmt::format("Left out {} in which the chair returns to the centre after a crash.",

@@ -43,6 +43,12 @@ class TrialTable {
 
   const std::vector<DroppedRow>& dropped() const { return rows_.dropped; }
 
+  /// A column of blanks says nothing about crashes.
+  bool flags_crashes() const {
+    return cells_[kCrash] != nullptr &&
+           !std::ranges::all_of(cells_[kCrash]->numbers, [](double flag) { return std::isnan(flag); });
+  }
+
   std::vector<Runs> rows_by_trial() const {
     std::map<std::array<std::uint32_t, 3>, std::size_t> index_of;
     std::vector<Runs> trials;
@@ -57,7 +63,7 @@ class TrialTable {
   }
 
   Trial trial_of(const Runs& runs, const std::string& path_key, std::vector<DroppedRow>& dropped) const {
-    Trial trial = named_trial(runs.front().begin, path_key);
+    Trial trial;
     std::size_t size = 0;
     for (const IndexRange& run : runs) size += run.size();
     trial.time_s.reserve(size);
@@ -69,6 +75,7 @@ class TrialTable {
           dropped.push_back({source_.name(), rows_.row_in_file[row], reason});
       }
     }
+    if (trial.size() > 0) name(trial, runs.front().begin, path_key);
     return trial;
   }
 
@@ -93,7 +100,7 @@ class TrialTable {
     throw InputError(source_.location(rows_.row_in_file[row], columns_.require(role)), message);
   }
 
-  Trial named_trial(std::size_t row, const std::string& path_key) const {
+  void name(Trial& trial, std::size_t row, const std::string& path_key) const {
     const auto text = [&](Role role, const std::string& otherwise) {
       if (cells_[role] == nullptr) return otherwise;
       if (cells_[role]->text[row].empty()) refuse(role, row, "it is empty; fill in this column on every row");
@@ -102,10 +109,10 @@ class TrialTable {
     const std::string key = text(kKey, path_key);
     const TrialKey parsed = parse_trial_key(key);
     const bool key_names_it = cells_[kKey] != nullptr || cells_[kTrial] == nullptr;
-    return {.participant = text(kParticipant, parsed.participant.empty() ? "1" : parsed.participant),
-            .name = text(kTrial, parsed.trial),
-            .key = key_names_it ? key : "",
-            .simulated = parsed.simulated || (cells_[kSimulated] != nullptr && value(kSimulated, row) == 1)};
+    trial.participant = text(kParticipant, parsed.participant.empty() ? "1" : parsed.participant);
+    trial.name = text(kTrial, parsed.trial);
+    trial.key = key_names_it ? key : "";
+    trial.simulated = parsed.simulated || (cells_[kSimulated] != nullptr && value(kSimulated, row) == 1);
   }
 
   Phase phase_of(std::size_t row) const {
@@ -162,10 +169,9 @@ class TrialTable {
 
   [[noreturn]] void refuse_going_back(std::size_t row, const Trial& trial) const {
     refuse(kTime, row,
-           fmt::format(
-               "time goes back from {} s to {} s in trial {} of participant {}; sort its rows by time, or "
-               "tell trials apart with --columns participant=COLUMN,trial=COLUMN",
-               trial.time_s.back(), value(kTime, row), in_quotes(trial.name), in_quotes(trial.participant)));
+           fmt::format("time goes back from {} s to {} s within one trial; sort its rows by time, or "
+                       "tell trials apart with --columns participant=COLUMN,trial=COLUMN",
+                       trial.time_s.back(), value(kTime, row)));
   }
 
   const TableSource& source_;
@@ -184,7 +190,7 @@ TableOfTrials read_trial_table(const TableSource& source, const TrialColumns& co
   const bool logs_phases = columns.has(kPhase);
   TableOfTrials found{.trials = std::vector<Trial>(runs.size()),
                       .dropped = table.dropped(),
-                      .crashes_from_angle = !logs_phases && !columns.has(kCrash)};
+                      .crashes_from_angle = !logs_phases && !table.flags_crashes()};
   const auto boundary_deg = found.crashes_from_angle ? std::optional(reading.boundary_deg) : std::nullopt;
   std::vector<std::vector<DroppedRow>> dropped(runs.size());
   parallel_for(runs.size(), [&](std::size_t i) {
