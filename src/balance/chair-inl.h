@@ -53,7 +53,10 @@ HWY_INLINE BasicChairState<T> swing(const ChairParameters& c, const BasicChairSt
                T(step_s));
   }
   const T velocity = limited(chair.at[kVelocity], c.max_velocity_deg_s);
-  return {chair.at[kAngle], velocity, lags ? chair.at[kRate] : velocity};
+  if (lags) return {chair.at[kAngle], velocity, chair.at[kRate]};
+  // Under a stepwise stick the velocity is a sawtooth, whose last value would give a pilot a false drift.
+  return {chair.at[kAngle], velocity,
+          c.stepwise_stick ? T(1.0 / step_s) * (chair.at[kAngle] - state.angle_deg) : velocity};
 }
 
 template <class T>

@@ -153,9 +153,10 @@ class Formation {
       // Dividing gives the very number that the time's decimal text is read as.
       append(trial.time_s, count,
              [=](int i) { return (static_cast<int>(first_row) + i) / (1.0 / kChairStep_s); });
-      for (std::size_t i = 0; i < kLoggedSeries.size(); ++i)
-        append(trial.*kLoggedSeries[i], count,
-               [values = by_lane[i][lane]](int step) { return values[step]; });
+      for (std::size_t i = 0; i < kLoggedSeries.size(); ++i) {
+        const float* values = by_lane[i][lane];
+        append(trial.*kLoggedSeries[i], count, [=](int step) { return values[step]; });
+      }
     }
   }
 

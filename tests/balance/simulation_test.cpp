@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "support/refusal.h"
@@ -119,6 +120,21 @@ TEST(Simulation, TheSamePilotIsSteadyUprightOrWithCanalsThatNeverForget) {
   perfect.observer.canal_tau_s = 1000;
   const Trial lying = fly_one(perfect, kNoiseless);
   EXPECT_EQ(crashes_per_trial({&lying, 1}), 0);
+}
+
+TEST(Simulation, OnEitherChairTheRotationThatIsFeltAddsUpToTheAngle) {
+  for (const ChairPreset preset : {ChairPreset::fitted, ChairPreset::ideal}) {
+    BalanceParameters p{{.balancing_s = 10, .start_deg = 2}, chair_preset(preset)};
+    p.sensors = {.canal_tau_s = 1000, .canal_adaptation_tau_s = 1e9};
+    p.observer.canal_tau_s = 1000;
+    const Trial trial = fly_one(p, kNoiseless);
+    ASSERT_GT(trial.angle_deg.back(), 6);  // where the wrong centre makes the pilot hold it
+    // The felt angle lags a little, so compare means over the last 5 s.
+    const auto late_mean = [](const Series<float>& series) {
+      return std::accumulate(series.end() - 250, series.end(), 0.0) / 250;
+    };
+    EXPECT_NEAR(late_mean(trial.felt_angle_deg), late_mean(trial.angle_deg) - 2, 0.05);
+  }
 }
 
 TEST(Simulation, WeakerGravityMattersOnlyUpright) {

@@ -10,6 +10,8 @@
 namespace vestib {
 namespace {
 
+using namespace trial_role;
+
 struct RoleSpec {
   std::string_view name;
   std::string_view usual_column;
@@ -20,7 +22,7 @@ struct RoleSpec {
 };
 
 // In the order of `Role`.
-constexpr std::array<RoleSpec, TrialColumns::kRoles> kSpecs = {{
+constexpr std::array<RoleSpec, kRoles> kSpecs = {{
     {"participant", "participant", "", "participant participantid subject subjectid"},
     {"trial", "trial", "", "trial trialid"},
     {"key", "peopleTrialKey", "peopletrialkey", ""},

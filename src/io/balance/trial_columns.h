@@ -7,24 +7,28 @@
 
 namespace vestib {
 
+namespace trial_role {
+/// The first three hold text.
+enum Role : std::size_t {
+  kParticipant,
+  kTrial,
+  kKey,
+  kTime,
+  kAngle,
+  kVelocity,
+  kJoystick,
+  kCrash,
+  kPhase,
+  kSimulated,
+  kRate,
+  kRoles,
+};
+}  // namespace trial_role
+
 /// Which of a table's columns plays which part, and in what unit.
 class TrialColumns {
  public:
-  /// The first three hold text.
-  enum Role : std::size_t {
-    kParticipant,
-    kTrial,
-    kKey,
-    kTime,
-    kAngle,
-    kVelocity,
-    kJoystick,
-    kCrash,
-    kPhase,
-    kSimulated,
-    kRate,
-    kRoles,
-  };
+  using Role = trial_role::Role;
 
   TrialColumns(const TableSource& source, const TrialReading& reading);
 
@@ -40,8 +44,8 @@ class TrialColumns {
 
  private:
   const TableSource& source_;
-  std::array<std::optional<std::size_t>, kRoles> columns_;
-  std::array<std::optional<double>, kRoles> given_scales_;
+  std::array<std::optional<std::size_t>, trial_role::kRoles> columns_;
+  std::array<std::optional<double>, trial_role::kRoles> given_scales_;
   bool is_laboratory_ = false;
 };
 

@@ -67,7 +67,7 @@ void read_file(TrialFile& file, bool is_alone, const TrialReading& reading, Prog
     throw;
   }
   const TrialColumns columns(*source, reading);
-  if (file.from_folder && !columns.has(TrialColumns::kJoystick)) return;
+  if (file.from_folder && !columns.has(trial_role::kJoystick)) return;
   file.table = read_trial_table(*source, columns, reading, key_of(file.input, is_alone), progress);
   file.record = source->record();
 }
@@ -163,7 +163,7 @@ TrialSet read_trials(std::span<const Input> inputs, const TrialReading& reading,
 }
 
 StateList read_states(const Input& input, const TrialReading& reading, Progress& progress) {
-  using enum TrialColumns::Role;
+  using namespace trial_role;
   const auto source = open_table(input, reading.file);
   const TrialColumns columns(*source, reading);
   std::vector<ColumnRequest> requests = {{columns.require(kAngle)}, {columns.require(kVelocity)}};

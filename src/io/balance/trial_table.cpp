@@ -14,8 +14,7 @@
 namespace vestib {
 namespace {
 
-using enum TrialColumns::Role;
-using Role = TrialColumns::Role;
+using namespace trial_role;
 
 /// The rows of one trial, which need not lie together.
 using Runs = std::vector<IndexRange>;

@@ -24,7 +24,8 @@ Panel distribution_panel(const char* label, const Quantiles& human, std::span<co
   Points of_humans{{human.begin(), human.end()}}, of_pilots{of_humans.x};
   for (const double share : shares_below(simulated, human)) {
     of_pilots.y.push_back(100 * share);
-    of_humans.y.push_back(100.0 * static_cast<double>(of_pilots.y.size()) / (human.size() + 1));
+    of_humans.y.push_back(100.0 * static_cast<double>(of_pilots.y.size()) /
+                          static_cast<double>(human.size() + 1));
   }
   return {.x = {label},
           .y = {.label = "States at or below (%)", .range = {{0, 100}}},

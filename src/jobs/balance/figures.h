@@ -9,7 +9,7 @@
 
 namespace vestib {
 
-inline constexpr std::string_view kAngleLabel = "Angle (deg)\n+ is right ear down";
+inline constexpr std::string_view kAngleLabel = "Angle (deg)\n0 is balance";
 inline constexpr std::string_view kVelocityLabel = "Velocity (deg/s)";
 
 /// Trials, with what was measured in them.

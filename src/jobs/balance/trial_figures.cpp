@@ -115,7 +115,8 @@ Figure trace_figure(const MeasuredTrials& measured) {
       .title = fmt::format("A typical trial: participant {}, trial {}", trial.participant, trial.name),
       .caption =
           "The trial with the median number of crashes. In the shaded stretches the machine moves the chair.",
-      .panels = {panel(kAngleLabel, "angle", trial.angle_deg, colour::kBlack),
+      .panels = {panel(trial.simulated ? "Angle (deg)\n+ is right ear down" : kAngleLabel, "angle",
+                       trial.angle_deg, colour::kBlack),
                  panel(kVelocityLabel, "velocity", trial.velocity_deg_s, colour::kVermilion),
                  panel("Joystick\n+ pushes to + angles", "joystick", trial.push, colour::kBlue)},
       .shared_x = true,
@@ -134,7 +135,7 @@ Figure trace_figure(const MeasuredTrials& measured) {
 Figure learning_figure(const MeasuredTrials& measured) {
   const std::pair<const char*, double TrialMetrics::*> shown[] = {
       {"Crash frequency (Hz)", &TrialMetrics::crash_frequency_hz},
-      {"Distance from\nbalance (deg)", &TrialMetrics::mean_abs_angle_deg},
+      {"Mean |angle| (deg)", &TrialMetrics::mean_abs_angle_deg},
       {"SD of velocity (deg/s)", &TrialMetrics::sd_velocity_deg_s},
       {"Destabilising (%)", &TrialMetrics::destabilising_percent},
       {"Stick at rest (%)", &TrialMetrics::inactive_percent},
