@@ -207,15 +207,12 @@ std::vector<Trial> empty_trials(std::size_t count, std::size_t rows) {
       sizeof(double) + sizeof(Phase) + HWY_NAMESPACE::kLoggedSeries.size() * sizeof(float);
   constexpr std::size_t kSpareRows = 4;  // for alignment
   const auto block = std::make_shared<SharedBlock>(count * (rows + kSpareRows) * kRowBytes);
-  const auto make_room = [&]<class T>(Series<T>& series) {
-    series = Series<T>(block);
-    series.reserve(rows);
-  };
+
   std::vector<Trial> trials(count, Trial{.simulated = true});
   for (Trial& trial : trials) {
-    make_room(trial.time_s);
-    make_room(trial.phase);
-    for (const auto series : HWY_NAMESPACE::kLoggedSeries) make_room(trial.*series);
+    make_room(trial.time_s, rows, block);
+    make_room(trial.phase, rows, block);
+    for (const auto series : HWY_NAMESPACE::kLoggedSeries) make_room(trial.*series, rows, block);
   }
   return trials;
 }

@@ -50,4 +50,11 @@ struct BlockAllocator {
 template <class T>
 using Series = std::vector<T, BlockAllocator<T>>;
 
+/// Empties `series` and reserves `size` values for it, in `block` if they fit.
+template <class T>
+void make_room(Series<T>& series, std::size_t size, const std::shared_ptr<SharedBlock>& block) {
+  series = Series<T>(block);
+  series.reserve(size);
+}
+
 }  // namespace vestib

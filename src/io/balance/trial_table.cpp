@@ -36,6 +36,8 @@ class TrialTable {
       requests.push_back({columns.require(role), type_of(role)});
     }
     rows_ = source.read(requests, progress);
+    block_ =
+        std::make_shared<SharedBlock>(rows_.size() * (sizeof(double) + sizeof(Phase) + 3 * sizeof(float)));
     for (std::size_t i = 0; i < roles.size(); ++i) cells_[roles[i]] = &rows_.columns[i];
     scales_[kTime] = columns.scale(kTime, cells_[kTime]->holds_stamps);
   }
@@ -65,9 +67,10 @@ class TrialTable {
     Trial trial;
     std::size_t size = 0;
     for (const IndexRange& run : runs) size += run.size();
-    trial.time_s.reserve(size);
-    trial.phase.reserve(size);
-    for (auto* series : {&trial.angle_deg, &trial.velocity_deg_s, &trial.push}) series->reserve(size);
+    make_room(trial.time_s, size, block_);
+    make_room(trial.phase, size, block_);
+    for (auto* series : {&trial.angle_deg, &trial.velocity_deg_s, &trial.push})
+      make_room(*series, size, block_);
     for (const IndexRange& run : runs) {
       for (std::size_t row = run.begin; row < run.end; ++row) {
         if (const char* reason = add_row(row, trial))
@@ -176,6 +179,7 @@ class TrialTable {
   const TableSource& source_;
   const TrialColumns& columns_;
   Rows rows_;
+  std::shared_ptr<SharedBlock> block_;
   std::array<const ReadColumn*, kRoles> cells_{};
   std::array<double, kRoles> scales_{};
 };
