@@ -215,7 +215,8 @@ def device_files(vestib, device):
                 export(vestib, "dot.csv", f"PacketCounter,SampleTimeFine,{xsens}", columns, ",", preamble)
             ]
         case "Pupil Labs":
-            header = f"timestamp [ns],{triple('gyro {} [deg/s]')},{triple('acceleration {} [g]')},roll [deg],pitch [deg]"
+            sensors = f"{triple('gyro {} [deg/s]')},{triple('acceleration {} [g]')}"
+            header = f"timestamp [ns],{sensors},roll [deg],pitch [deg]"
             return [export(vestib, "imu.csv", header, [ns, own[GYRO], own[ACCEL], count % 7, count % 5])]
         case "phyphox":
             return [

@@ -60,7 +60,8 @@ def test_the_browser_check_can_fail(vestib, open_report, fault, symptom):
     report = result.folder / "report.html"
     text = report.read_text()
     empty = json.dumps({"data": [{"x": [], "y": []}], "layout": {}})
-    figure = f'<figure><h2>Empty</h2><div class="plot"></div><script type="application/json">{empty}</script></figure>'
+    script = f'<script type="application/json">{empty}</script>'
+    figure = f'<figure><h2>Empty</h2><div class="plot"></div>{script}</figure>'
     report.write_text(text.replace("<footer>", (fault or figure) + "<footer>", 1))
     with pytest.raises(AssertionError, match=symptom):
         open_report(result)
