@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
     while (state.KeepRunning()) benchmark::DoNotOptimize(perceive(motion, {}, {.adaptation = adaptation}));
   };
   benchmark::RegisterBenchmark("20 hypotheses", time, Adaptation::grid)->MinTime(0.1);
+  benchmark::RegisterBenchmark("20 particles", time, Adaptation::particles)->MinTime(0.1);
   benchmark::RegisterBenchmark("one observer", time, Adaptation::none)->MinTime(0.1);
   benchmark::RunSpecifiedBenchmarks();
 }

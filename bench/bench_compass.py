@@ -39,3 +39,4 @@ def compare() -> Iterator[Comparison]:
             yield Comparison(
                 f"{case}, {name}", "numba", ours_s[case], best_time_s(work, 2 if is_long else 200)
             )
+        yield Comparison(f"20 particles, {name}", "the grid", ours_s["20 particles"], ours_s["20 hypotheses"])

@@ -104,6 +104,8 @@ def test_rates_of_a_flight_record_come_from_its_attitude(vestib):
 def test_ambiguous_records_are_refused(vestib, right_turn):
     unsure = aircraft(**{"Acceleration X (g)": 0, "Acceleration Y (g)": 0, "Acceleration Z (g)": -1.3})
     assert "Say which" in vestib.refusal("perceive", saved(vestib, unsure), "--axes", "frd")
+    at_rest = aircraft(ax_m_s2=0, ay_m_s2=0, az_m_s2=-G)
+    assert "Say which" in vestib.refusal("perceive", saved(vestib, at_rest), "--axes", "frd")
     upward = aircraft(nx_g=0, ny_g=0, nz_g=1 / np.cos(BANK))
     assert "upside down" in vestib.refusal("perceive", saved(vestib, upward), "--axes", "frd")
     assert_felt_alike(

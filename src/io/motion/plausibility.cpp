@@ -55,9 +55,18 @@ void check_plausible(const MotionOptions& options, LoadedMotion& loaded) {
                                          motion.time_s[i]));
     }
   }
+  const std::vector<Glimpse> seen = glimpses(motion);
+  const auto along_down = [](const Glimpse& glimpse) { return dot(glimpse.force_g, glimpse.down); };
+  const bool holds_gravity_twice = std::abs(quantile_of(seen, 0.5, along_down) - 2.0) < 0.3;
+  if (uses(loaded, "acceleration") && holds_gravity_twice &&
+      options.columns.find("acceleration") == std::string::npos) {
+    throw InputError(
+        file,
+        "the path accelerates upward at about 1 g throughout, as an accelerometer at rest would read.\n"
+        "Say which it is: --columns accel=ax:ay:az or --columns acceleration=ax:ay:az");
+  }
   if (!uses(loaded, "accel")) return;
 
-  const std::vector<Glimpse> seen = glimpses(motion);
   const auto size = [](const Glimpse& glimpse) { return norm(glimpse.force_g); };
   const bool told_of_gravity = options.weightless || (motion.truth && motion.truth->gravity_g.front() < 0.2);
   if (!told_of_gravity && quantile_of(seen, 0.5, size) < 0.125 && quantile_of(seen, 0.98, size) < 0.6) {
@@ -68,7 +77,6 @@ void check_plausible(const MotionOptions& options, LoadedMotion& loaded) {
                                        "--columns gravity_vector=X:Y:Z, or check --units accel",
                                        quantile_of(seen, 0.5, size)));
   }
-  const auto along_down = [](const Glimpse& glimpse) { return dot(glimpse.force_g, glimpse.down); };
   if (quantile_of(seen, 0.9, along_down) > -0.5) return;
   if (motion.truth && quantile_of(seen, 0.5, [](const Glimpse& glimpse) { return glimpse.down.z; }) < 0.0) {
     throw InputError(file, fmt::format("with --axes {} the accelerometer says upside down while the attitude "
