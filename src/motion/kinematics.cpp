@@ -11,6 +11,7 @@ namespace {
 
 // How much noise a derivative may carry: about what people can just detect.
 constexpr double kRateTolerance_rad_s = radians(0.5);
+constexpr double kVelocityTolerance_m_s = 0.05;
 constexpr double kAccelerationTolerance_m_s2 = 0.01 * kStandardGravity_m_s2;
 
 Derived differentiate_vectors(const Sampling& sampling, std::span<const Vec3> vectors, int order,
@@ -49,6 +50,20 @@ Derived acceleration_along(const Sampling& sampling, std::span<const Vec3> path,
   if (kind == PathKind::acceleration_g) return {{path.begin(), path.end()}};
   return differentiate_vectors(sampling, path, kind == PathKind::position_m ? 2 : 1,
                                kAccelerationTolerance_m_s2, 1.0 / kStandardGravity_m_s2);
+}
+
+std::vector<Vec3> velocity_along(const Sampling& sampling, std::span<const Vec3> path, PathKind kind) {
+  if (kind == PathKind::velocity_m_s) return {path.begin(), path.end()};
+  if (kind == PathKind::acceleration_g) return running_integral(sampling.time_s, path, kStandardGravity_m_s2);
+  return differentiate_vectors(sampling, path, 1, kVelocityTolerance_m_s, 1.0).values;
+}
+
+std::vector<Vec3> running_integral(std::span<const double> time_s, std::span<const Vec3> values,
+                                   double scale) {
+  std::vector<Vec3> integral = zeroed_series<Vec3>(values.size());
+  for (std::size_t i = 1; i < values.size(); ++i)
+    integral[i] = integral[i - 1] + (0.5 * scale * (time_s[i] - time_s[i - 1])) * (values[i - 1] + values[i]);
+  return integral;
 }
 
 void move_to_head(Motion& motion, const Vec3& offset_m, std::optional<double> smoothing_s) {

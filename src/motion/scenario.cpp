@@ -32,6 +32,9 @@ constexpr ChannelSpec kSpecs[] = {
     {"scene_turn_deg_s", kDegree, -2000, 2000},
     {"scene_roll_deg", kDegree, -180, 180},
     {"scene_pitch_deg", kDegree, -180, 180},
+    {"scene_forward_m_s", 1, -1e4, 1e4},
+    {"scene_left_m_s", 1, -1e4, 1e4},
+    {"scene_up_m_s", 1, -1e4, 1e4},
 };
 constexpr auto kChannels = static_cast<std::size_t>(Channel::load_share) + 1;
 static_assert(std::size(kSpecs) + 1 == kChannels);
@@ -85,6 +88,25 @@ class Joint {
  private:
   std::size_t first_, second_;
   double sine_ = 0.0, cosine_ = 1.0;
+};
+
+/// The running integral of evenly spaced samples.
+template <class T>
+class Integral {
+ public:
+  explicit Integral(double rate_hz) : half_step_s_(0.5 / rate_hz) {}
+
+  const T& add(const T& sample) {
+    if (has_begun_) sum_ = sum_ + half_step_s_ * (last_ + sample);
+    has_begun_ = true;
+    last_ = sample;
+    return sum_;
+  }
+
+ private:
+  double half_step_s_;
+  bool has_begun_ = false;
+  T last_{}, sum_{};
 };
 
 class Simulation {
@@ -148,12 +170,7 @@ class Simulation {
                               value(Channel::load) * kUprightDown);
     motion_.truth->down.push_back(down);
     motion_.truth->gravity_g.push_back(gravity_g);
-    if (!motion_.sight) return;
-    const Vec3 scene_down =
-        Joint(1, -value(Channel::scene_pitch))(Joint(0, -value(Channel::scene_roll))(kUprightDown));
-    motion_.sight->light.push_back(value(Channel::light) >= 0.5 ? 1 : 0);
-    motion_.sight->rate_rad_s.push_back(rate_rad_s + value(Channel::scene_turn) * down);
-    motion_.sight->down.push_back(to_head(scene_down));
+    if (motion_.sight) add_sight(*motion_.sight, time_s, turn_rad_s, to_head);
   }
 
   Motion take() { return std::move(motion_); }
@@ -161,6 +178,31 @@ class Simulation {
  private:
   Track& track(Channel channel) { return tracks_[static_cast<std::size_t>(channel)]; }
   Course at(Channel channel, double time_s) { return track(channel).at(time_s); }
+
+  /// The scene's tilt and velocity are in the vehicle's axes, and it turns about the head.
+  template <class ToHead>
+  void add_sight(Sight& sight, double time_s, double turn_rad_s, const ToHead& to_head) {
+    const auto value = [&](Channel channel) { return at(channel, time_s).value; };
+    const Course roll = at(Channel::scene_roll, time_s), pitch = at(Channel::scene_pitch, time_s);
+    const Joint unpitched(1, -pitch.value), unrolled(0, -roll.value);
+    const Vec3 scene_rate_rad_s =
+        unpitched({roll.rate, pitch.rate, 0.0}) + Vec3{0.0, 0.0, value(Channel::scene_turn)};
+    sight.light.push_back(value(Channel::light) >= 0.5 ? 1 : 0);
+    sight.rate_rad_s.push_back(motion_.rate_rad_s.back() - to_head(scene_rate_rad_s));
+    sight.down.push_back(to_head(unpitched(unrolled(kUprightDown))));
+
+    const double heading_rad = heading_rad_.add(turn_rad_s);
+    const Vec3 push_g = {value(Channel::forward), value(Channel::left), value(Channel::up)};
+    const Vec3 gained_m_s = gained_m_s_.add(kStandardGravity_m_s2 * Joint(2, -heading_rad)(push_g));
+    const Vec3 carried_m_s = {value(Channel::airspeed) + value(Channel::radius) * value(Channel::turn), 0.0,
+                              0.0};
+    const Vec3 scene_m_s = {value(Channel::scene_forward), value(Channel::scene_left),
+                            value(Channel::scene_up)};
+    const Vec3 velocity_m_s = Joint(2, heading_rad)(gained_m_s) + carried_m_s - scene_m_s;
+    const Joint to_scene(2, scene_heading_rad_.add(value(Channel::scene_turn)) - heading_rad);
+    sight.velocity_m_s.push_back(to_head(velocity_m_s));
+    sight.position_m.push_back(position_m_.add(to_scene(velocity_m_s)));
+  }
 
   [[noreturn]] void refuse(const std::string& reason) const {
     throw InputError(fmt::format("segment {}: {}", segment_number_, reason));
@@ -194,6 +236,8 @@ class Simulation {
   std::size_t segment_number_ = 0;
   double spin_rad_ = 0.0;
   double last_spin_rad_s_ = 0.0;
+  Integral<double> heading_rad_{rate_hz_}, scene_heading_rad_{rate_hz_};
+  Integral<Vec3> gained_m_s_{rate_hz_}, position_m_{rate_hz_};
   Motion motion_;
 };
 

@@ -30,6 +30,13 @@ enum class PathKind { acceleration_g, velocity_m_s, position_m };
 /// The acceleration in g along a path, in the path's own axes.
 Derived acceleration_along(const Sampling& sampling, std::span<const Vec3> path, PathKind kind);
 
+/// The velocity in m/s along a path. An acceleration is taken to start from rest.
+std::vector<Vec3> velocity_along(const Sampling& sampling, std::span<const Vec3> path, PathKind kind);
+
+/// The integral from the first sample of `scale` times a series that is linear between samples.
+std::vector<Vec3> running_integral(std::span<const double> time_s, std::span<const Vec3> values,
+                                   double scale = 1.0);
+
 /// The force in g on a head that has `attitude` while it accelerates through the world.
 inline Vec3 force_on_head(const Attitude& attitude, double gravity_g, const Vec3& acceleration_g) {
   return seen_from_head(attitude, gravity_g * kUprightDown - acceleration_g);

@@ -25,6 +25,10 @@ struct Sight {
   std::vector<std::uint8_t> light;
   std::vector<Vec3> rate_rad_s;  ///< of the head relative to the scene
   std::vector<Vec3> down;        ///< as the scene shows it; zero if that is not known
+
+  // The head's path through the scene; both are empty if it is not known.
+  std::vector<Vec3> velocity_m_s;  ///< in head axes
+  std::vector<Vec3> position_m;    ///< from the start, in the scene's axes: x is the way the head first faced
 };
 
 /// Motion as the head feels it, in head axes, linear between samples.

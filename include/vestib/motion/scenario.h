@@ -30,6 +30,9 @@ enum class Channel {
   scene_turn,
   scene_roll,
   scene_pitch,
+  scene_forward,
+  scene_left,
+  scene_up,
   load_share,  ///< how far `load` has taken over from gravity; follows `load`, and has no key of its own
 };
 

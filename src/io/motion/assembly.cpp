@@ -10,6 +10,7 @@
 #include "vestib/core/parallel.h"
 #include "vestib/core/text.h"
 #include "vestib/motion/kinematics.h"
+#include "vestib/motion/level_axes.h"
 
 namespace vestib {
 namespace {
@@ -39,8 +40,8 @@ class Assembly {
     const std::vector<Attitude> attitude = take_attitude();
     if (!attitude.empty()) add_truth(attitude);
     add_rate(attitude);
-    add_force(attitude);
     add_sight();
+    add_force(attitude);
     motion_.time_s = std::move(*time_s_);
     move_to_head(motion_, axes_.to_head(options_.head_offset_m), options_.parameters.smoothing_s);
   }
@@ -142,8 +143,25 @@ class Assembly {
     }
   }
 
+  std::vector<Vec3> at_each_row(const Times& own_s, std::vector<Vec3> own) const {
+    if (own_s == time_s_) return own;
+    std::vector<Vec3> vectors(time_s_->size());
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      std::vector<double> values(own.size());
+      std::ranges::transform(own, values.begin(), [axis](const Vec3& v) { return v[axis]; });
+      values = resample(*own_s, values, *time_s_);
+      for (std::size_t i = 0; i < values.size(); ++i) vectors[i][axis] = values[i];
+    }
+    return vectors;
+  }
+
+  /// In the world's axes. Velocity and position are wanted only in the light.
+  struct Travel {
+    std::vector<Vec3> acceleration_g, velocity_m_s, position_m;
+  };
+
   /// A path is differentiated at its own times: interpolating it first would put a corner at each of them.
-  std::vector<Vec3> take_acceleration_g() {
+  Travel take_travel() {
     for (const auto& [role, kind] : {std::pair(Role::acceleration, PathKind::acceleration_g),
                                      std::pair(Role::velocity, PathKind::velocity_m_s),
                                      std::pair(Role::position, PathKind::position_m)}) {
@@ -151,19 +169,39 @@ class Assembly {
       const Times own_s = find(role)[0].time_s;
       const Sampling sampling{*own_s, find_restarts(*own_s, options_.parameters),
                               options_.parameters.smoothing_s};
-      std::vector<Vec3> own =
-          noting_smoothing(acceleration_along(sampling, take_vectors(role, own_s), kind), spec(role).name);
-      if (own_s == time_s_) return own;
-      std::vector<Vec3> acceleration_g(time_s_->size());
-      for (std::size_t axis = 0; axis < 3; ++axis) {
-        std::vector<double> values(own.size());
-        std::ranges::transform(own, values.begin(), [axis](const Vec3& v) { return v[axis]; });
-        values = resample(*own_s, values, *time_s_);
-        for (std::size_t i = 0; i < values.size(); ++i) acceleration_g[i][axis] = values[i];
+      std::vector<Vec3> path = take_vectors(role, own_s);
+      Travel travel{
+          at_each_row(own_s, noting_smoothing(acceleration_along(sampling, path, kind), spec(role).name))};
+      if (!motion_.sight) return travel;
+      travel.velocity_m_s = at_each_row(own_s, velocity_along(sampling, path, kind));
+      travel.position_m = role == Role::position ? at_each_row(own_s, std::move(path))
+                                                 : running_integral(*time_s_, travel.velocity_m_s);
+      if (role == Role::acceleration) {
+        loaded_.notes.emplace_back(
+            "The seen path is integrated from the acceleration, starting at rest. If the file has a velocity "
+            "or "
+            "a position too, use that with --columns acceleration=none.");
       }
-      return acceleration_g;
+      return travel;
     }
-    return zeroed_series<Vec3>(time_s_->size());
+    const std::size_t seen = motion_.sight ? time_s_->size() : 0;
+    return {zeroed_series<Vec3>(time_s_->size()), zeroed_series<Vec3>(seen), zeroed_series<Vec3>(seen)};
+  }
+
+  void add_seen_path(Sight& sight, const std::vector<Attitude>& attitude, Travel& travel) const {
+    const Vec3 offset_m = axes_.to_head(options_.head_offset_m);
+    const auto head_m = [&](std::size_t i) {
+      return travel.position_m[i] + seen_from_head({-attitude[i].w, attitude[i].v}, offset_m);
+    };
+    const Vec3 start_m = head_m(0);
+    const LevelAxes scene = level_axes(sight.down.front());
+    for (std::size_t i = 0; i < attitude.size(); ++i) {
+      travel.velocity_m_s[i] =
+          seen_from_head(attitude[i], travel.velocity_m_s[i]) + cross(motion_.rate_rad_s[i], offset_m);
+      travel.position_m[i] = scene.from_head(seen_from_head(attitude.front(), head_m(i) - start_m));
+    }
+    sight.velocity_m_s = std::move(travel.velocity_m_s);
+    sight.position_m = std::move(travel.position_m);
   }
 
   void add_force(const std::vector<Attitude>& attitude) {
@@ -174,7 +212,9 @@ class Assembly {
         std::ranges::transform(force_g, take_vectors(Role::gravity_vector, time_s_), force_g.begin(),
                                std::minus());
     } else if (motion_.truth) {
-      force_g = take_acceleration_g();
+      Travel travel = take_travel();
+      if (motion_.sight) add_seen_path(*motion_.sight, attitude, travel);
+      force_g = std::move(travel.acceleration_g);
       for (std::size_t i = 0; i < force_g.size(); ++i)
         force_g[i] = force_on_head(attitude[i], motion_.truth->gravity_g[i], force_g[i]);
     }
@@ -190,6 +230,12 @@ class Assembly {
     if (!motion_.truth)
       loaded_.notes.emplace_back(
           "Without the true attitude, the light shows the person rotation but no vertical.");
+    if (has(Role::accel)) {
+      loaded_.notes.emplace_back(
+          "An accelerometer cannot tell what velocity and position were seen, so sight does not correct the "
+          "felt "
+          "path.");
+    }
   }
 
   std::vector<Signal> signals_;

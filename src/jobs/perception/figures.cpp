@@ -131,19 +131,8 @@ class PerceptFigures {
   }
 
   Figure figure(std::string name, std::string title, std::string caption, std::vector<Panel> panels) const {
-    for (Panel& panel : panels) {
-      for (std::size_t i = 0; i < std::min(setup_.phases.size(), kMostPhasesShown); ++i) {
-        const Phase& phase = setup_.phases[i];
-        panel.bands.push_back({phase.start_s, phase.start_s, &panel == &panels.front() ? phase.label : ""});
-      }
-      for (std::size_t i = 0; i < std::min(outcome_.extrapolated.size(), kMostEpisodesShown); ++i) {
-        panel.bands.push_back(
-            {outcome_.extrapolated[i].start_s, outcome_.extrapolated[i].end_s, "", colour::kGrey});
-      }
-    }
-    if (!outcome_.extrapolated.empty()) caption += " Grey stretches are extrapolated.";
-    const int height_px = panels.size() > 2 ? 160 : 210;
-    return {std::move(name), std::move(title), std::move(caption), std::move(panels), 1, true, height_px};
+    return figure_over_time(setup_, outcome_, std::move(name), std::move(title), std::move(caption),
+                            std::move(panels));
   }
 
   const Setup& setup_;
@@ -154,6 +143,24 @@ class PerceptFigures {
 };
 
 }  // namespace
+
+Figure figure_over_time(const Setup& setup, const Outcome& outcome, std::string name, std::string title,
+                        std::string caption, std::vector<Panel> panels) {
+  for (Panel& panel : panels) {
+    panel.x = time_axis(setup.loaded.motion);
+    for (std::size_t i = 0; i < std::min(setup.phases.size(), kMostPhasesShown); ++i) {
+      const Phase& phase = setup.phases[i];
+      panel.bands.push_back({phase.start_s, phase.start_s, &panel == &panels.front() ? phase.label : ""});
+    }
+    for (std::size_t i = 0; i < std::min(outcome.extrapolated.size(), kMostEpisodesShown); ++i) {
+      panel.bands.push_back(
+          {outcome.extrapolated[i].start_s, outcome.extrapolated[i].end_s, "", colour::kGrey});
+    }
+  }
+  if (!outcome.extrapolated.empty()) caption += " Grey stretches are extrapolated.";
+  const int height_px = panels.size() > 2 ? 160 : 210;
+  return {std::move(name), std::move(title), std::move(caption), std::move(panels), 1, true, height_px};
+}
 
 Trace series_trace(const Motion& motion, std::span<const float> values, std::string name,
                    std::string_view colour, Style style) {

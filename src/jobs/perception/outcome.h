@@ -26,6 +26,10 @@ inline Axis time_axis(const Motion& motion) {
   return {"Time (s)", {{motion.time_s.front(), motion.time_s.back()}}};
 }
 
+/// Panels over the motion's time, with its phases and extrapolated stretches marked.
+Figure figure_over_time(const Setup& setup, const Outcome& outcome, std::string name, std::string title,
+                        std::string caption, std::vector<Panel> panels);
+
 /// A series over the motion's time, thinned, and broken at its gaps.
 Trace series_trace(const Motion& motion, std::span<const float> values, std::string name,
                    std::string_view colour, Style style = Style::line);

@@ -2,7 +2,7 @@
 
 #include "jobs/perception/adaptation_report.h"
 #include "jobs/perception/outcome.h"
-
+#include "jobs/perception/senses.h"
 #include "vestib/core/parallel.h"
 
 namespace vestib {
@@ -101,11 +101,15 @@ Result run_perceive(const Options& options, Progress& progress) {
                 .dropped_rows = std::move(setup.loaded.dropped)};
   add_findings(setup, outcome, result);
   if (options.report) add_figures(setup, outcome, result.report);
+  std::vector<Column> more_columns;
+  add_path(setup, outcome, options, progress, result, more_columns);
+  add_sickness(setup, outcome, options, progress, result, more_columns);
   result.tables.push_back({"episodes", episodes_table(outcome.episodes)});
   if (setup.run.adaptation != Adaptation::none)
     result.tables.push_back({"posterior", posterior_table(motion, std::move(outcome.percept.posterior))});
   result.tables.insert(result.tables.begin(),
                        {"percept", percept_table(std::move(motion), std::move(outcome.percept))});
+  for (Column& column : more_columns) result.tables.front().table.add(column.name, std::move(column.values));
   return result;
 }
 
@@ -120,7 +124,9 @@ Command perceive_command() {
       .inputs = "a recording (or a file for each sensor), a trajectory, a flight record or a scenario.toml",
       .most_inputs = 3,
       .options = with_motion_options(
-          {{"full-posterior", "", "Write the posterior at every sample, not at about 1,000"}}),
+          {{"full-posterior", "", "Write the posterior at every sample, not at about 1,000"},
+           {"path", "", "Add felt heading, velocity and position in the dark too; any light adds them"},
+           {"sickness", "", "Add the misery scale (MISC) and ISO 2631-1's motion sickness dose"}}),
       .parameters = [] { return list_parameters(PerceiveParameters()); },
       .run = run_perceive};
 }

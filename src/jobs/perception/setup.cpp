@@ -129,6 +129,8 @@ void declare(ParameterSet& set, PerceiveParameters& parameters) {
   declare(set, parameters.perception);
   declare(set, parameters.input);
   declare(set, parameters.episodes);
+  declare(set, parameters.path);
+  declare(set, parameters.sickness);
 }
 
 std::vector<OptionSpec> with_motion_options(std::vector<OptionSpec> own) {

@@ -7,7 +7,9 @@
 #include "vestib/io/motion_file.h"
 #include "vestib/jobs/command.h"
 #include "vestib/perception/episodes.h"
+#include "vestib/perception/path.h"
 #include "vestib/perception/perceiver.h"
+#include "vestib/perception/sickness.h"
 
 namespace vestib {
 
@@ -15,6 +17,8 @@ struct PerceiveParameters {
   PerceptionParameters perception;
   InputParameters input;
   EpisodeParameters episodes;
+  PathParameters path;
+  SicknessParameters sickness;
 };
 
 void declare(ParameterSet& set, PerceiveParameters& parameters);

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "jobs/perception/outcome.h"
+
+namespace vestib {
+
+// Each does nothing unless it is wanted. Otherwise it adds its finding, notes, summary and figure to a result
+// that has the percept's already, and its columns for percept.csv to `columns`.
+
+/// Wanted with --path, or if there is any light.
+void add_path(const Setup& setup, const Outcome& outcome, const Options& options, Progress& progress,
+              Result& result, std::vector<Column>& columns);
+
+/// Wanted with --sickness.
+void add_sickness(const Setup& setup, const Outcome& outcome, const Options& options, Progress& progress,
+                  Result& result, std::vector<Column>& columns);
+
+}  // namespace vestib
