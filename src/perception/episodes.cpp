@@ -100,10 +100,6 @@ struct Rates {
   friend Rates operator*(double scale, const Rates& a) { return {scale * a.felt, scale * a.actual}; }
 };
 
-std::size_t most_wrong_axis(const Vec3& error) {
-  return std::ranges::max({0U, 1U, 2U}, {}, [&](std::size_t axis) { return std::abs(error[axis]); });
-}
-
 void find_rotation_episodes(const Motion& motion, const Percept& percept, IndexRange stretch,
                             const EpisodeParameters& parameters, std::vector<Episode>& found) {
   constexpr double kMemory_s = 60.0;
@@ -118,7 +114,7 @@ void find_rotation_episodes(const Motion& motion, const Percept& percept, IndexR
     turned_deg = (1.0 - step_s * (1.0 / kMemory_s)) * turned_deg + step_s * mean.actual;
     const Vec3 error = mean.felt - mean.actual;
     if (dot(error, error) < parameters.rate_deg_s * parameters.rate_deg_s) return joiner.add_right_sample();
-    const std::size_t axis = most_wrong_axis(error);
+    const std::size_t axis = main_axis(error);
     const double felt = std::abs(mean.felt[axis]), actual = std::abs(mean.actual[axis]);
     // A fast turn that is felt a little too slow is still felt, so the error must also be half of the rate.
     if (2.0 * std::abs(error[axis]) < std::max(felt, actual)) return joiner.add_right_sample();
@@ -148,7 +144,7 @@ std::string tilt_in_words(const Vec3& down) {
 std::string rotation_in_words(const Vec3& felt_deg_s, const Vec3& actual_deg_s) {
   constexpr std::string_view kWords[3][3] = {
       {"rolling", "left", "right"}, {"pitching", "up", "down"}, {"turning", "right", "left"}};
-  const std::size_t axis = most_wrong_axis(felt_deg_s - actual_deg_s);
+  const std::size_t axis = main_axis(felt_deg_s - actual_deg_s);
   const auto& [verb, negative, positive] = kWords[axis];
   const double felt = felt_deg_s[axis], actual = actual_deg_s[axis];
   const std::string feeling =

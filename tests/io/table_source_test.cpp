@@ -42,8 +42,7 @@ TEST(TextTable, FilesAsPeopleSaveThemReadAlike) {
            "t a   b\r 0  1.5 -2\r 1\t2.25 3 \r 2 -0.5 4\r",
            "t a b\n0 1,5 -2\n1 2,25 3\n2 -0,5 4\n",
            "\xEF\xBB\xBF\"t\", \"a\" ,b\n\"0\",\"1,5\",-2\n1, \"2,25\",3\n2,\"-0,5\",4\n",
-           "My walk, in the park\nRate,100,\n\n# exported today\nt,a,b,\n0,+1.5,-2,\n\n,,,\n1, 2.25 "
-           ",3,\n2,\u22120.5,4,\n",
+           "A walk, 3 May\nRate,100,\n\n# new\nt,a,b,\n0,+1.5,-2,\n\n,,,\n1, 2.25 ,3,\n2,−0.5,4,\n",
            "sep=;\nt;a;b\n0;15e-1;-2\n1;2.25;3\n2;-.5;4\n",
            "# t a b\n0 1.5 -2\n1 2.25 3\n# a remark\n2 -0.5 4\n",
            "t,a,b,remark\n0,1.5,-2,\"two\nlines\"\n1,2.25,3,5\" disk\n2,-0.5,4,\"never closed\n",

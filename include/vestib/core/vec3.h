@@ -10,6 +10,12 @@ namespace vestib {
 
 using Vec3 = Vector3<double>;
 
+/// The axis of the component that is largest in size.
+inline std::size_t main_axis(const Vec3& v) {
+  const std::size_t level = std::abs(v.y) > std::abs(v.x) ? 1 : 0;
+  return std::abs(v.z) > std::abs(v[level]) ? 2 : level;
+}
+
 inline double angle_between_rad(const Vec3& a, const Vec3& b) {
   return std::atan2(norm(cross(a, b)), dot(a, b));
 }

@@ -94,8 +94,7 @@ Mounting likely_mounting(std::span<const MotionFile> files) {
     }
   }
   if (norm(sum) == 0.0) return {"z may point up, or down as in aircraft", {"flu", "frd"}};
-  const std::size_t axis =
-      std::ranges::max({0U, 1U, 2U}, {}, [&](std::size_t i) { return std::abs(sum[i]); });
+  const std::size_t axis = main_axis(sum);
   return {sum[axis] > 0.0 ? fmt::format("{} seems to point up", "xyz"[axis])
                           : fmt::format("{0} seems to point down (-{0} up)", "xyz"[axis]),
           Axes::choices(axis, sum[axis] > 0.0)};

@@ -56,8 +56,7 @@ std::string misperception_in_words(const Setup& setup, const Outcome& outcome) {
 
 void note_the_input(const Setup& setup, std::vector<std::string>& notes) {
   const LoadedMotion& loaded = setup.loaded;
-  if (loaded.kind == "scenario")
-    notes.push_back(std::string(trimmed("A simulated scenario. " + setup.description)));
+  if (loaded.kind == "scenario") notes.emplace_back(trimmed("A simulated scenario. " + setup.description));
   if (!loaded.motion.truth)
     notes.emplace_back("The file has no true attitude, so felt tilt is shown but cannot be judged.");
   if (!loaded.has_rotation)
