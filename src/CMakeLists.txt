@@ -16,7 +16,9 @@ vestib_module(eye USES core PRIVATE vestib_highway Eigen3::Eigen)
 
 vestib_module(balance USES perception PRIVATE vestib_highway Boost::headers)
 
-vestib_module(io USES motion balance eye
+vestib_module(heading USES core PRIVATE vestib_highway Boost::headers Eigen3::Eigen PkgConfig::nlopt)
+
+vestib_module(io USES motion balance eye heading
   PRIVATE vestib_highway csv::csv FastFloat::fast_float Iconv::Iconv OpenSSL::Crypto PkgConfig::libzip PkgConfig::matio
           pugixml::pugixml tomlplusplus::tomlplusplus Boost::headers)
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/scenarios/*.toml)

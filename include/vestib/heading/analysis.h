@@ -1,0 +1,84 @@
+#pragma once
+
+#include <map>
+
+#include "vestib/heading/one_cue_fit.h"
+#include "vestib/heading/two_cue_fit.h"
+
+namespace vestib::heading {
+
+/// A model's lead over a rival.
+struct Lead {
+  Model rival = Model::mi;
+  double bic_difference = 0.0;
+};
+
+struct ParticipantFit {
+  std::optional<OneCueFit> one_cue;  ///< empty if the senses were supplied
+  std::optional<Senses> senses;      ///< empty if nothing could be fitted
+  std::vector<TwoCueFit> two_cue;
+  std::vector<bool> is_outlier;  ///< by trial
+  std::string skipped;           ///< what was not fitted, and why
+
+  const TwoCueFit* find(Model model, bool per_condition) const;
+
+  /// The pooled fit with the lowest BIC among the models that `admits`; null if there is none.
+  const TwoCueFit* best_pooled(const std::function<bool(Model)>& admits = nullptr) const;
+
+  /// Of the best pooled model over the next best.
+  std::optional<Lead> lead() const;
+
+  /// How much lower a model's BIC is per condition than pooled.
+  std::optional<double> gain_per_condition(Model model) const;
+
+  /// The best causal-inference model; per condition if there is positive evidence for that.
+  const TwoCueFit* best_causal_inference() const;
+};
+
+ParticipantFit fit_participant(const Participant& participant, const std::optional<Senses>& supplied,
+                               const FitSettings& settings, const RandomStream& random, Progress& progress);
+
+/// Over the participants with two-cue fits. Each vector is by model.
+struct GroupComparison {
+  std::size_t participants = 0;
+  std::vector<Model> models;
+  std::vector<double> summed_bic;
+  std::vector<double> summed_bic_per_condition;  ///< NaN if nobody was fitted per condition
+  std::vector<std::size_t> wins;
+  RandomEffects random_effects;
+
+  std::size_t best() const;
+};
+
+/// The dispersion is in degrees.
+enum class Measure { beta1, total_dispersion };
+
+/// How a one-cue measure changes across conditions, within participants.
+struct Trend {
+  Cue cue = kVisual;
+  Measure measure = Measure::beta1;
+  std::vector<std::vector<double>> values;  ///< by condition, of each participant who has it
+  double slope = NAN;                       ///< per unit of `condition_levels`; NaN if there are none
+  double bic_gain = NAN;                    ///< over no change; NaN with too few participants
+
+  double mean(std::size_t condition) const;
+  double sd(std::size_t condition) const;  ///< NaN for one participant
+};
+
+struct Analysis {
+  std::vector<ParticipantFit> participants;
+  std::optional<GroupComparison> group;
+  std::vector<Trend> trends;
+};
+
+/// One-cue parameters from elsewhere, by participant's name.
+using SuppliedSenses = std::map<std::string, Senses>;
+
+/// The whole analysis. Throws `InputError` if nobody has enough trials.
+Analysis analyse(const Study& study, const std::optional<SuppliedSenses>& supplied,
+                 const FitSettings& settings, const RandomStream& random, Progress& progress);
+
+/// From the variant with everything free, so that no change is assumed away, or else the supplied senses.
+std::vector<Trend> find_trends(const Study& study, std::span<const ParticipantFit> fits);
+
+}  // namespace vestib::heading

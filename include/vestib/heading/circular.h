@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cmath>
+
+#include "vestib/core/random.h"
+#include "vestib/core/units.h"
+
+namespace vestib::heading {
+
+/// The largest concentration that is fitted: a spread of 0.57 degrees.
+inline constexpr double kMostKappa = 1e4;
+
+/// The same direction, from -pi to pi.
+inline double wrapped(double angle_rad) { return std::remainder(angle_rad, 2.0 * kPi); }
+
+/// log(exp(a) + exp(b)), without overflow.
+inline double log_add(double a, double b) {
+  const double high = a < b ? b : a, low = a < b ? a : b;
+  return low - high > -40.0 ? high + std::log1p(std::exp(low - high)) : high;
+}
+
+/// exp(-kappa) I0(kappa), which stays finite where I0 overflows.
+double bessel_i0_scaled(double kappa);
+
+/// I1(kappa) / I0(kappa): the mean cosine of a von Mises error.
+double mean_cosine(double kappa);
+
+double von_mises_log_density(double error_rad, double kappa);
+
+/// An error about 0. It uses as many of the stream's uniform numbers as it needs, so give each draw a branch.
+double draw_von_mises(double kappa, const RandomStream& random);
+
+}  // namespace vestib::heading

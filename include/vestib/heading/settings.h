@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "vestib/core/parameters.h"
+#include "vestib/heading/models.h"
+#include "vestib/heading/trials.h"
+
+namespace vestib::heading {
+
+struct GivenCue {
+  std::optional<double> beta1;
+  std::optional<double> gamma0;
+  std::optional<double> gamma1;
+};
+
+/// Model parameters that the user has set: fixed in a fit, and the truth in a simulation.
+struct GivenValues {
+  std::optional<double> beta0_deg;
+  PerCue<GivenCue> cues;
+  std::optional<double> lapse;
+  std::optional<double> p_common;
+  std::optional<double> xi;
+};
+
+inline constexpr double kLeastBeta1 = 0.05;
+inline constexpr double kMostBeta1 = 20.0;
+inline constexpr double kMostLapse = 0.99;
+
+enum class Outliers { drop, lapse, keep };
+enum class TwoCueOutliers { both, either, none };
+enum class Method { exact, simulation };
+enum class Intervals { full, conditional, none };
+
+struct FitSettings {
+  GivenValues fixed;
+  Outliers outliers = Outliers::drop;
+  double outlier_sd = 3.0;  // this, the 90 degrees and the 1,000 samples are de Winkel et al.'s (2017)
+  TwoCueOutliers two_cue_outliers = TwoCueOutliers::both;
+  double two_cue_outlier_deg = 90.0;
+  Method likelihood = Method::exact;
+  int samples = 1000;
+  Intervals intervals = Intervals::full;
+  bool per_condition = true;
+  std::vector<Model> models{kModels.begin(), kModels.end()};
+  std::optional<Model> intervals_only_for;  ///< spares the work for the other two-cue models
+
+  bool uses_lapse() const { return outliers == Outliers::lapse || fixed.lapse.value_or(0.0) > 0.0; }
+};
+
+void declare(ParameterSet& set, GivenValues& values);
+void declare(ParameterSet& set, FitSettings& settings);
+
+/// Throws `InputError` for values out of range or at odds with each other.
+void validate(const FitSettings& settings);
+
+}  // namespace vestib::heading

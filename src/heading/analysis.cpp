@@ -1,0 +1,150 @@
+#include "vestib/heading/analysis.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "vestib/core/errors.h"
+#include "vestib/core/parallel.h"
+#include "vestib/core/text.h"
+
+namespace vestib::heading {
+namespace {
+
+std::string too_few_alone(const Participant& participant, Cue cue) {
+  const auto count = std::ranges::count_if(participant.trials, [&](const Trial& trial) { return trial.has_only(cue); });
+  return counted(static_cast<std::size_t>(count), fmt::format("{}-only trial", name_of(cue)));
+}
+
+std::optional<GroupComparison> compare_group(std::span<const ParticipantFit> fits, const std::vector<Model>& models) {
+  GroupComparison group{.models = models,
+                        .summed_bic = std::vector(models.size(), 0.0),
+                        .summed_bic_per_condition = std::vector(models.size(), 0.0),
+                        .wins = std::vector<std::size_t>(models.size())};
+  std::vector<std::vector<double>> bic;
+  bool any_per_condition = false;
+  for (const ParticipantFit& fit : fits) {
+    if (fit.two_cue.empty()) continue;
+    std::vector<double>& row = bic.emplace_back();
+    for (std::size_t k = 0; k < models.size(); ++k) {
+      const std::optional<double> gain = fit.gain_per_condition(models[k]);
+      row.push_back(fit.find(models[k], false)->score.bic());
+      group.summed_bic[k] += row[k];
+      group.summed_bic_per_condition[k] += row[k] - gain.value_or(0.0);
+      group.wins[k] += fit.best_pooled()->model == models[k] ? 1 : 0;
+      any_per_condition |= gain.has_value();
+    }
+  }
+  if (bic.empty()) return std::nullopt;
+  if (!any_per_condition) std::ranges::fill(group.summed_bic_per_condition, NAN);
+  group.participants = bic.size();
+  group.random_effects = random_effects(bic);
+  return group;
+}
+
+}  // namespace
+
+const TwoCueFit* ParticipantFit::find(Model model, bool per_condition) const {
+  const auto found = std::ranges::find_if(
+      two_cue, [&](const TwoCueFit& fit) { return fit.model == model && fit.per_condition == per_condition; });
+  return found == two_cue.end() ? nullptr : &*found;
+}
+
+const TwoCueFit* ParticipantFit::best_pooled(const std::function<bool(Model)>& admits) const {
+  const TwoCueFit* best = nullptr;
+  for (const TwoCueFit& fit : two_cue) {
+    if (fit.per_condition || (admits && !admits(fit.model))) continue;
+    if (best == nullptr || fit.score.bic() < best->score.bic()) best = &fit;
+  }
+  return best;
+}
+
+std::optional<Lead> ParticipantFit::lead() const {
+  const TwoCueFit* best = best_pooled();
+  const TwoCueFit* next = best_pooled([&](Model model) { return model != best->model; });
+  if (next == nullptr) return std::nullopt;
+  return Lead{next->model, next->score.bic() - best->score.bic()};
+}
+
+std::optional<double> ParticipantFit::gain_per_condition(Model model) const {
+  const TwoCueFit* split = find(model, true);
+  return split == nullptr ? std::nullopt : std::optional(find(model, false)->score.bic() - split->score.bic());
+}
+
+const TwoCueFit* ParticipantFit::best_causal_inference() const {
+  const TwoCueFit* best = best_pooled(infers_cause);
+  if (best == nullptr) return nullptr;
+  return find(best->model, gain_per_condition(best->model).value_or(0.0) >= kPositiveEvidence);
+}
+
+std::size_t GroupComparison::best() const {
+  return static_cast<std::size_t>(std::ranges::min_element(summed_bic) - summed_bic.begin());
+}
+
+ParticipantFit fit_participant(const Participant& participant, const std::optional<Senses>& supplied,
+                               const FitSettings& settings, const RandomStream& random, Progress& progress) {
+  const std::vector<Trial>& trials = participant.trials;
+  ParticipantFit fit{.senses = supplied, .is_outlier = std::vector<bool>(trials.size())};
+  if (!supplied) fit.one_cue = fit_one_cue(trials, settings, progress);
+  if (fit.one_cue) {
+    fit.senses = fit.one_cue->senses;
+    for (const std::size_t i : fit.one_cue->outliers) fit.is_outlier[i] = true;
+  }
+  if (!fit.senses) {
+    fit.skipped = fmt::format("not fitted, with {} and {}; a cue needs {}", too_few_alone(participant, kVisual),
+                              too_few_alone(participant, kInertial), kFewestTrials);
+    return fit;
+  }
+  for (const Cue cue : kCues) {
+    const auto uses_cue = [&](const Trial& trial) { return trial.heading_rad[cue].has_value(); };
+    if (supplied || !fit.senses->cues[cue].empty() || std::ranges::none_of(trials, uses_cue)) continue;
+    fit.skipped = fmt::format("no {} or two-cue fit, with {}; a cue needs {}", name_of(cue),
+                              too_few_alone(participant, cue), kFewestTrials);
+    return fit;
+  }
+  std::vector<Trial> kept;
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    if (!trials[i].has_both_cues()) continue;
+    fit.is_outlier[i] = is_two_cue_outlier(trials[i], settings);
+    if (!fit.is_outlier[i]) kept.push_back(trials[i]);
+  }
+  if (kept.size() < kFewestTrials) {
+    if (std::ranges::any_of(trials, &Trial::has_both_cues)) {
+      fit.skipped = fmt::format("no two-cue fit, with {} after outliers; it needs {}",
+                                counted(kept.size(), "two-cue trial"), kFewestTrials);
+    }
+    return fit;
+  }
+  const auto nudged = fit.one_cue ? std::span<const Senses>(fit.one_cue->nudged) : std::span<const Senses>();
+  fit.two_cue = fit_two_cues(std::move(kept), *fit.senses, nudged, settings, random, progress);
+  return fit;
+}
+
+Analysis analyse(const Study& study, const std::optional<SuppliedSenses>& supplied,
+                 const FitSettings& settings, const RandomStream& random, Progress& progress) {
+  validate(settings);
+  Analysis analysis{std::vector<ParticipantFit>(study.participants.size())};
+  progress.begin("Fitting", study.participants.size());
+  parallel_for(study.participants.size(), [&](std::size_t i) {
+    const Participant& participant = study.participants[i];
+    if (supplied && !supplied->contains(participant.name)) {
+      analysis.participants[i] = {.is_outlier = std::vector<bool>(participant.trials.size()),
+                                  .skipped = "not fitted, as the one-cue parameters have no row for them"};
+    } else {
+      const auto senses = supplied ? std::optional(supplied->at(participant.name)) : std::nullopt;
+      analysis.participants[i] = fit_participant(participant, senses, settings, random.branch(i), progress);
+    }
+    progress.advance();
+  });
+  if (study.participants.empty()) throw InputError("there are no trials to fit");
+  if (std::ranges::none_of(analysis.participants, [](const auto& fit) { return fit.senses.has_value(); })) {
+    throw InputError(fmt::format("nobody can be fitted: participant {} is {}.{}", in_quotes(study.participants[0].name),
+                                 analysis.participants[0].skipped,
+                                 supplied ? "" : "\nAdd one-cue trials, with the absent cue's cell empty, or give --unisensory FILE"));
+  }
+  analysis.group = compare_group(analysis.participants, settings.models);
+  analysis.trends = find_trends(study, analysis.participants);
+  return analysis;
+}
+
+}  // namespace vestib::heading

@@ -1,0 +1,180 @@
+#include "vestib/heading/fitting.h"
+
+#include <nlopt.h>
+
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <boost/math/tools/minima.hpp>
+#include <boost/math/tools/toms748_solve.hpp>
+#include <memory>
+
+namespace vestib::heading {
+namespace {
+
+// Slopes are in log-likelihood per step, so the height still to be gained is near half their square.
+constexpr double kFlatSlope = 1e-4;
+constexpr double kConvergedSlope = 1e-2;
+
+/// The problem as NLopt sees it: a minimum, in units of each coordinate's step.
+class Search {
+ public:
+  Search(const Objective& objective, std::span<const Coordinate> coordinates)
+      : objective_(objective), coordinates_(coordinates), gradient_(coordinates.size()) {
+    for (const Coordinate& coordinate : coordinates)
+      x_.push_back(std::clamp(coordinate.start, coordinate.limits.low, coordinate.limits.high));
+    best_.x = x_;
+    evaluate();
+  }
+
+  void run(nlopt_algorithm algorithm) {
+    const auto size = static_cast<unsigned>(x_.size());
+    const std::unique_ptr<nlopt_opt_s, decltype(&nlopt_destroy)> optimiser(nlopt_create(algorithm, size),
+                                                                           nlopt_destroy);
+    std::vector<double> scaled(size), low(size), high(size);
+    for (std::size_t i = 0; i < size; ++i) {
+      scaled[i] = best_.x[i] / coordinates_[i].step;
+      low[i] = coordinates_[i].limits.low / coordinates_[i].step;
+      high[i] = coordinates_[i].limits.high / coordinates_[i].step;
+    }
+    optimiser_ = optimiser.get();
+    nlopt_set_lower_bounds(optimiser_, low.data());
+    nlopt_set_upper_bounds(optimiser_, high.data());
+    nlopt_set_min_objective(optimiser_, callback, this);
+    nlopt_set_vector_storage(optimiser_, 20);
+    nlopt_set_ftol_abs(optimiser_, 1e-11);
+    nlopt_set_maxeval(optimiser_, 1000);
+    double lowest = 0.0;
+    nlopt_optimize(optimiser_, scaled.data(), &lowest);
+  }
+
+  double slope() const { return slope_; }
+  const Maximum& best() const { return best_; }
+
+ private:
+  static double callback(unsigned size, const double* scaled, double* gradient, void* data) {
+    Search& search = *static_cast<Search*>(data);
+    for (std::size_t i = 0; i < size; ++i) {
+      const Coordinate& coordinate = search.coordinates_[i];
+      search.x_[i] = std::clamp(scaled[i] * coordinate.step, coordinate.limits.low, coordinate.limits.high);
+    }
+    const double value = search.evaluate();
+    for (std::size_t i = 0; gradient != nullptr && i < size; ++i)
+      gradient[i] = -search.gradient_[i] * search.coordinates_[i].step;
+    if (search.slope_ < kFlatSlope) nlopt_force_stop(search.optimiser_);
+    return -value;
+  }
+
+  double evaluate() {
+    const double value = objective_(x_, gradient_);
+    if (!(value > best_.log_likelihood)) return value;
+    slope_ = 0.0;
+    for (std::size_t i = 0; i < x_.size(); ++i) {
+      const auto& [start, limits, step] = coordinates_[i];
+      const double room = (gradient_[i] > 0.0 ? limits.high - x_[i] : x_[i] - limits.low) / step;
+      slope_ = std::max(slope_, std::min(std::abs(gradient_[i]) * step, room));
+    }
+    best_.x = x_;
+    best_.log_likelihood = value;
+    best_.converged = slope_ < kConvergedSlope;
+    return value;
+  }
+
+  const Objective& objective_;
+  std::span<const Coordinate> coordinates_;
+  std::vector<double> x_, gradient_;
+  Maximum best_;
+  double slope_ = HUGE_VAL;
+  nlopt_opt optimiser_ = nullptr;
+};
+
+/// The root of twice the fall is nearly a straight line in the parameter.
+double deviate(double fall) { return std::sqrt(2.0 * std::clamp(fall, 0.0, 1e6)); }
+
+double solve_drop(const std::function<double(double)>& fall, double drop, std::pair<double, double> inside,
+                  std::pair<double, double> outside) {
+  const auto excess = [drop](double fallen) {
+    const double difference = deviate(fallen) - deviate(drop);
+    return std::abs(difference) < 2e-4 ? 0.0 : difference;
+  };
+  const auto [low, high] = std::minmax(inside, outside);
+  if (low.first == high.first || excess(low.second) * excess(high.second) > 0.0) return inside.first;
+  const double narrow = 1e-7 * (high.first - low.first);
+  std::uintmax_t iterations = 40;
+  const auto [from, to] = boost::math::tools::toms748_solve(
+      [&](double value) { return excess(fall(value)); }, low.first, high.first, excess(low.second),
+      excess(high.second), [narrow](double a, double b) { return std::abs(b - a) < narrow; }, iterations);
+  return 0.5 * (from + to);
+}
+
+}  // namespace
+
+Maximum maximise(const Objective& objective, std::span<const Coordinate> coordinates) {
+  Search search(objective, coordinates);
+  // L-BFGS is the quicker; SLSQP finishes where its line search gives up beside a limit.
+  for (const nlopt_algorithm algorithm : {NLOPT_LD_LBFGS, NLOPT_LD_LBFGS, NLOPT_LD_SLSQP, NLOPT_LD_LBFGS}) {
+    if (search.slope() < 10.0 * kFlatSlope) break;
+    search.run(algorithm);
+  }
+  return search.best();
+}
+
+std::vector<std::vector<double>> standard_errors(const Objective& objective,
+                                                 std::span<const Coordinate> coordinates,
+                                                 const std::vector<double>& x) {
+  constexpr double kProbe = 1e-3;
+  constexpr double kLeastCurvature = 0.01;  // a flat direction would have no end
+  std::vector<std::size_t> inner;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const auto& [start, limits, step] = coordinates[i];
+    if (limits.contains(x[i] - kProbe * step) && limits.contains(x[i] + kProbe * step)) inner.push_back(i);
+  }
+  if (inner.empty()) return {};
+  const auto size = static_cast<Eigen::Index>(inner.size());
+  Eigen::MatrixXd curvature = Eigen::MatrixXd::Zero(size, size);
+  std::vector<double> gradient(x.size());
+  for (Eigen::Index column = 0; column < size; ++column) {
+    for (const double probe : {kProbe, -kProbe}) {
+      std::vector<double> moved = x;
+      moved[inner[column]] += probe * coordinates[inner[column]].step;
+      objective(moved, gradient);
+      for (Eigen::Index row = 0; row < size; ++row)
+        curvature(row, column) -= gradient[inner[row]] * coordinates[inner[row]].step / (2.0 * probe);
+    }
+  }
+  // The symmetric root, unlike eigenvectors, does not jump when the data change a little.
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> axes(curvature);
+  const Eigen::VectorXd lengths = axes.eigenvalues().cwiseMax(kLeastCurvature).cwiseSqrt().cwiseInverse();
+  std::vector<std::vector<double>> errors(inner.size(), std::vector<double>(x.size()));
+  for (Eigen::Index column = 0; column < size; ++column) {
+    const Eigen::VectorXd weights = lengths.cwiseProduct(axes.eigenvectors().row(column).transpose());
+    for (Eigen::Index row = 0; row < size; ++row)
+      errors[column][inner[row]] = axes.eigenvectors().row(row).dot(weights) * coordinates[inner[row]].step;
+  }
+  return errors;
+}
+
+double maximise_between(const std::function<double(double)>& f, double low, double high, int bits) {
+  std::uintmax_t iterations = 60;
+  return boost::math::tools::brent_find_minima([&](double x) { return -f(x); }, low, high, bits, iterations)
+      .first;
+}
+
+double find_drop(const std::function<double(double)>& fall, double drop, double inside, double outside) {
+  return solve_drop(fall, drop, {inside, fall(inside)}, {outside, fall(outside)});
+}
+
+double profile_end(const std::function<double(double)>& fall, double estimate, double step, double limit) {
+  std::pair inside = {estimate, 0.0};
+  for (double distance = step; inside.first != limit;) {
+    const double value = distance < std::abs(limit - estimate)
+                             ? estimate + std::copysign(distance, limit - estimate)
+                             : limit;
+    const double fallen = fall(value);
+    if (fallen >= kIntervalDrop) return solve_drop(fall, kIntervalDrop, inside, {value, fallen});
+    inside = {value, fallen};
+    distance *= std::clamp(1.1 * deviate(kIntervalDrop) / (deviate(fallen) + 1e-9), 1.3, 8.0);
+  }
+  return limit;
+}
+
+}  // namespace vestib::heading

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "vestib/heading/senses.h"
+
+namespace vestib::heading {
+
+/// Something for each `Term`, in its order.
+template <class T>
+using PerTerm = std::array<T, 5>;
+
+struct CellLikelihood {
+  double log_likelihood = 0.0;
+  PerTerm<double> gradient{};
+};
+
+/// One-cue trials that always share their parameters, laid out for SIMD.
+struct Cell {
+  Cell(Cue of_cue, std::size_t in_condition, std::span<const Trial> all, std::vector<std::size_t> indices);
+
+  CellLikelihood likelihood(const PerTerm<double>& values) const;
+
+  Cue cue;
+  std::size_t condition;
+  std::vector<std::size_t> trials;
+
+  /// Padded to whole packs with trials of no weight.
+  std::vector<double> heading_x, heading_y, response_x, response_y, obliqueness, weight;
+};
+
+}  // namespace vestib::heading

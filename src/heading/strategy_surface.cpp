@@ -1,0 +1,148 @@
+#include "heading/strategy_surface.h"
+
+#include <algorithm>
+#include <boost/math/tools/roots.hpp>
+
+namespace vestib::heading {
+namespace {
+
+constexpr double kTie = 1e-6;
+
+}  // namespace
+
+Mixture::Mixture(std::span<const BranchDensity> densities)
+    : visual_(densities.size()), inertial_(densities.size()) {
+  for (std::size_t i = 0; i < densities.size(); ++i) {
+    const auto [log_visual, log_inertial] = densities[i];
+    const double ratio = std::exp(std::max(-std::abs(log_visual - log_inertial), -100.0));
+    visual_[i] = log_visual < log_inertial ? ratio : 1.0;
+    inertial_[i] = log_visual < log_inertial ? 1.0 : ratio;
+    log_scale_ += std::max(log_visual, log_inertial);
+    totals_ = {totals_.log_visual + log_visual, totals_.log_inertial + log_inertial};
+  }
+}
+
+double Mixture::log_likelihood(double xi) const {
+  if (xi <= 0.0) return totals_.log_inertial;
+  if (xi >= 1.0) return totals_.log_visual;
+  double total = log_scale_, product = 1.0;
+  for (std::size_t i = 0; i < visual_.size(); ++i) {
+    product *= xi * visual_[i] + (1.0 - xi) * inertial_[i];
+    if (product > 1e-200) continue;  // one logarithm serves many trials
+    total += std::log(product);
+    product = 1.0;
+  }
+  return total + std::log(product);
+}
+
+double Mixture::best_xi() const {
+  const auto derivatives = [this](double xi) {
+    double first = 0.0, second = 0.0;
+    for (std::size_t i = 0; i < visual_.size(); ++i) {
+      const double term = (visual_[i] - inertial_[i]) / (xi * visual_[i] + (1.0 - xi) * inertial_[i]);
+      first += term;
+      second -= term * term;
+    }
+    return std::pair(first, second);
+  };
+  const double at_zero = derivatives(0.0).first, at_one = derivatives(1.0).first;
+  if (at_zero - at_one < 1e-12) return 0.5;  // xi has no effect
+  if (at_zero <= 0.0) return 0.0;
+  if (at_one >= 0.0) return 1.0;
+  std::uintmax_t iterations = 100;
+  return boost::math::tools::newton_raphson_iterate(derivatives, 0.5, 0.0, 1.0, 24, iterations);
+}
+
+double probability_from(double log_odds) {
+  if (log_odds <= kLogOddsRange.low) return 0.0;
+  return log_odds >= kLogOddsRange.high ? 1.0 : 1.0 / (1.0 + std::exp(-log_odds));
+}
+
+std::vector<double> log_odds_grid(Model model) {
+  std::vector<double> grid = {kLogOddsRange.low, -10.0, -6.0, 6.5, 9.0, 14.0, 22.0, kLogOddsRange.high};
+  const int steps = model == Model::ms ? 45 : 6;
+  for (int i = 0; i <= steps; ++i) grid.push_back(-4.5 + 9.0 * i / steps);
+  return grid;
+}
+
+StrategySurface::StrategySurface(Densities densities, std::optional<double> fixed_xi)
+    : densities_(std::move(densities)), fixed_xi_(fixed_xi) {}
+
+void StrategySurface::add(double log_odds, std::span<const BranchDensity> densities) {
+  Mixture mixture(densities);
+  const double xi = fixed_xi_ ? *fixed_xi_ : mixture.best_xi();
+  const SurfacePoint best = {log_odds, xi, mixture.log_likelihood(xi)};
+  slices_.emplace(log_odds, Slice{std::move(mixture), best});
+}
+
+const StrategySurface::Slice& StrategySurface::slice(double log_odds) {
+  if (!slices_.contains(log_odds)) add(log_odds, densities_(log_odds));
+  return slices_.at(log_odds);
+}
+
+std::vector<SurfacePoint> StrategySurface::ridge() const {
+  std::vector<SurfacePoint> points;
+  points.reserve(slices_.size());
+  for (const auto& [log_odds, known] : slices_) points.push_back(known.best);
+  return points;
+}
+
+SurfacePoint StrategySurface::highest() const {
+  return std::ranges::max(ridge(), {}, &SurfacePoint::log_likelihood);
+}
+
+SurfacePoint StrategySurface::maximum() {
+  const std::vector<SurfacePoint> grid = ridge();
+  const double contender = highest().log_likelihood - 3.0;
+  for (std::size_t i = 0; i < grid.size(); ++i) {
+    const SurfacePoint &before = grid[i > 0 ? i - 1 : i], &after = grid[std::min(i + 1, grid.size() - 1)];
+    const auto [lower, higher] = std::minmax(before.log_likelihood, after.log_likelihood);
+    const double height = grid[i].log_likelihood;
+    if (height < contender || height < higher || height < lower + kTie) continue;
+    maximise_between([this](double log_odds) { return slice(log_odds).best.log_likelihood; }, before.log_odds,
+                     after.log_odds, 14);
+  }
+  const SurfacePoint top = highest();
+  for (const SurfacePoint& end : {grid.front(), grid.back()}) {
+    if (end.log_likelihood > top.log_likelihood - kTie) return end;
+  }
+  return top;
+}
+
+SurfacePoint StrategySurface::p_common_end(const SurfacePoint& top, Side side, double drop) {
+  std::vector<SurfacePoint> inward = ridge();
+  if (side == Side::high) std::ranges::reverse(inward);
+  const auto inside = std::ranges::find_if(
+      inward, [&](const SurfacePoint& point) { return point.log_likelihood >= top.log_likelihood - drop; });
+  if (inside == inward.begin()) return *inside;
+  const auto fall = [&](double log_odds) { return top.log_likelihood - slice(log_odds).best.log_likelihood; };
+  return slice(find_drop(fall, drop, inside->log_odds, std::prev(inside)->log_odds)).best;
+}
+
+SurfacePoint StrategySurface::xi_end(const SurfacePoint& top, Side side, double drop) {
+  const double limit = side == Side::high ? 1.0 : 0.0;
+  SurfacePoint farthest = top;
+  // How near xi comes to its limit at this P(C); outside the region, a score that leads back to it.
+  const auto nearness = [&](double log_odds) {
+    const Slice& at = slice(log_odds);
+    const auto fall = [&](double xi) { return top.log_likelihood - at.mixture.log_likelihood(xi); };
+    const double shortfall = top.log_likelihood - drop - at.best.log_likelihood;
+    if (shortfall > 0.0) return -std::abs(limit - top.xi) - shortfall;
+    const double xi = fall(limit) <= drop ? limit : find_drop(fall, drop, at.best.xi, limit);
+    if (std::abs(limit - xi) < std::abs(limit - farthest.xi)) farthest = {log_odds, xi, top.log_likelihood - fall(xi)};
+    return -std::abs(limit - xi);
+  };
+  const std::vector<SurfacePoint> known = ridge();
+  for (const SurfacePoint& point : known) nearness(point.log_odds);
+  if (farthest.xi == limit || known.size() == 1) return farthest;
+  // Known points crowd round the maximum, so the neighbours that bracket the search must be some way off.
+  Interval bracket = {known.front().log_odds, known.back().log_odds};
+  for (const SurfacePoint& point : known) {
+    if (point.log_odds < farthest.log_odds - 0.02) bracket.low = point.log_odds;
+    if (point.log_odds > farthest.log_odds + 0.02) bracket.high = std::min(bracket.high, point.log_odds);
+  }
+  maximise_between(nearness, bracket.low, bracket.high, 6);
+  return farthest;
+}
+
+}  // namespace vestib::heading

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+
+#include "vestib/heading/fitting.h"
+#include "vestib/heading/likelihood.h"
+
+namespace vestib::heading {
+
+/// Some trials' log-likelihood as a function of xi. It is concave, and costs no integral.
+class Mixture {
+ public:
+  explicit Mixture(std::span<const BranchDensity> densities);
+
+  double log_likelihood(double xi) const;
+  double best_xi() const;
+
+ private:
+  std::vector<double> visual_, inertial_;  ///< each trial's, over the larger of the two
+  double log_scale_ = 0.0;
+  BranchDensity totals_;  ///< exact at the ends, where a ratio may have underflowed
+};
+
+/// P(C) is searched by its log odds. The ends of this range stand for exactly 0 and 1.
+inline constexpr Interval kLogOddsRange = {-25.0, 30.0};
+double probability_from(double log_odds);
+
+/// Where to look first. MS has several maxima, so its grid is the finer.
+std::vector<double> log_odds_grid(Model model);
+
+struct SurfacePoint {
+  double log_odds = 0.0;
+  double xi = 0.0;
+  double log_likelihood = 0.0;
+};
+
+enum class Side { low, high };
+
+/// A model's log-likelihood over P(C) and xi. Each P(C) costs an integral for every trial, so all are kept,
+/// and a profile interval is found as the shadow of the region that lies within a drop of the maximum.
+class StrategySurface {
+ public:
+  using Densities = std::function<std::vector<BranchDensity>(double log_odds)>;
+
+  StrategySurface(Densities densities, std::optional<double> fixed_xi);
+
+  /// Add a grid, or the one value of a P(C) that is fixed, before asking anything else.
+  void add(double log_odds, std::span<const BranchDensity> densities);
+
+  SurfacePoint maximum();
+
+  /// Of the points seen so far.
+  SurfacePoint highest() const;
+
+  /// The outermost points whose log-likelihood is within `drop` of `top`'s.
+  SurfacePoint p_common_end(const SurfacePoint& top, Side side, double drop);
+  SurfacePoint xi_end(const SurfacePoint& top, Side side, double drop);
+
+ private:
+  struct Slice {
+    Mixture mixture;
+    SurfacePoint best;
+  };
+
+  const Slice& slice(double log_odds);
+  std::vector<SurfacePoint> ridge() const;
+
+  Densities densities_;
+  std::optional<double> fixed_xi_;
+  std::map<double, Slice> slices_;
+};
+
+}  // namespace vestib::heading

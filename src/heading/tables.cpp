@@ -1,0 +1,68 @@
+#include "heading/tables.h"
+
+#include <boost/math/quadrature/gauss.hpp>
+#include <boost/math/special_functions/bessel.hpp>
+#include <boost/math/special_functions/legendre.hpp>
+#include <numbers>
+
+namespace vestib::heading {
+namespace {
+
+/// Interpolates at Chebyshev's nodes. Long doubles hold the Bessel function at the last node, near 6,600,
+/// and the digits that the change to powers cancels.
+BesselSeries::Coefficients fit_bessel(int order) {
+  constexpr std::size_t kTerms = BesselSeries::kTerms;
+  using Row = std::array<long double, kTerms>;
+  Row angles{}, values{};
+  for (std::size_t i = 0; i < kTerms; ++i) {
+    angles[i] = std::numbers::pi_v<long double> * (static_cast<long double>(i) + 0.5L) / kTerms;
+    const long double t = std::cos(angles[i]), x = BesselSeries::kShift * (1 + t) / (1 - t);
+    values[i] = boost::math::cyl_bessel_i(order, x) * std::exp(-x) * std::sqrt(x + BesselSeries::kShift);
+  }
+  Row powers{}, chebyshev{1.0L}, previous{0.0L, 1.0L};
+  for (std::size_t degree = 0; degree < kTerms; ++degree) {
+    long double coefficient = 0.0L;
+    for (std::size_t i = 0; i < kTerms; ++i) coefficient += values[i] * std::cos(degree * angles[i]);
+    coefficient *= (degree == 0 ? 1.0L : 2.0L) / kTerms;
+    Row next{};
+    for (std::size_t i = 0; i < kTerms; ++i) {
+      powers[i] += coefficient * chebyshev[i];
+      next[i] = (i > 0 ? 2 * chebyshev[i - 1] : 0.0L) - previous[i];
+    }
+    previous = chebyshev;
+    chebyshev = next;
+  }
+  BesselSeries::Coefficients coefficients{};
+  for (std::size_t i = 0; i < kTerms; ++i) coefficients[i] = static_cast<double>(powers[i]);
+  return coefficients;
+}
+
+QuadratureRule make_rule() {
+  constexpr std::size_t kNodes = QuadratureRule::kNodes;
+  using Gauss = boost::math::quadrature::gauss<double, kNodes>;
+  QuadratureRule rule{};
+  for (std::size_t i = 0; i < kNodes; ++i) {
+    const double x = (i % 2 == 0 ? 1.0 : -1.0) * Gauss::abscissa()[i / 2];
+    rule.nodes[i] = 0.5 + 0.5 * x;
+    rule.weights[i] = 0.5 * Gauss::weights()[i / 2];
+    for (std::size_t tail = 0; tail < 2; ++tail) {
+      const auto degree = static_cast<int>(kNodes - 1 - tail);
+      rule.tail_weights[tail][i] = (2 * degree + 1) * rule.weights[i] * boost::math::legendre_p(degree, x);
+    }
+  }
+  return rule;
+}
+
+}  // namespace
+
+const BesselSeries& bessel_series() {
+  static const BesselSeries series = {fit_bessel(0), fit_bessel(1)};
+  return series;
+}
+
+const QuadratureRule& quadrature_rule() {
+  static const QuadratureRule rule = make_rule();
+  return rule;
+}
+
+}  // namespace vestib::heading

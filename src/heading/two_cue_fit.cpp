@@ -1,0 +1,210 @@
+#include "vestib/heading/two_cue_fit.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "heading/strategy_surface.h"
+#include "vestib/core/errors.h"
+#include "vestib/core/parallel.h"
+#include "vestib/heading/circular.h"
+#include "vestib/heading/one_cue_fit.h"
+
+namespace vestib::heading {
+namespace {
+
+constexpr std::size_t kMostSamplesAtOnce = 20'000'000;
+
+struct Subset {
+  std::optional<std::size_t> condition;
+  IndexRange trials;
+};
+
+/// One person's trials in order of condition, and their likelihood.
+struct Problem {
+  const FitSettings& settings;
+  Progress& progress;
+  Likelihood likelihood;
+  std::vector<Likelihood> nudged;
+  Subset pooled;
+  std::vector<Subset> conditions;  ///< empty if there is no fit per condition
+};
+
+Likelihood likelihood_of(std::span<const Trial> trials, const Senses& senses, const FitSettings& settings,
+                         const RandomStream& random) {
+  std::vector<Observation> observations;
+  for (const Trial& trial : trials) observations.push_back(observe(senses, trial));
+  if (settings.likelihood == Method::exact) return with_lapse(exact_likelihood(observations), senses.lapse);
+  const auto samples = static_cast<std::size_t>(settings.samples);
+  if (samples * trials.size() > kMostSamplesAtOnce) {
+    throw InputError(fmt::format("{} samples for each of {} trials are too many; set heading.samples to {} at most",
+                                 samples, trials.size(), kMostSamplesAtOnce / trials.size()));
+  }
+  return with_lapse(simulated_likelihood(observations, samples, random), senses.lapse);
+}
+
+/// One model on one subset of the trials.
+class SubsetFit {
+ public:
+  SubsetFit(const Problem& problem, Model model, const Subset& subset)
+      : problem_(problem),
+        model_(model),
+        subset_(subset),
+        surface_([this](double log_odds) { return densities(problem_.likelihood, log_odds); },
+                 uses_xi(model) ? problem.settings.fixed.xi : 0.5) {}
+
+  std::vector<BranchDensity> densities(const Likelihood& likelihood, double log_odds) const {
+    problem_.progress.throw_if_stopped();
+    return likelihood(model_, p_common(log_odds), subset_.trials);
+  }
+
+  void add(double log_odds, std::span<const BranchDensity> of_all_trials) {
+    surface_.add(log_odds, of_all_trials.subspan(subset_.trials.begin, subset_.trials.size()));
+  }
+
+  void add_estimates_to(TwoCueFit& fit) {
+    const FitSettings& settings = problem_.settings;
+    top_ = surface_.maximum();
+    StrategyEstimate found{subset_.condition};
+    if (infers_cause(model_)) {
+      found.p_common = estimate(settings.fixed.p_common.has_value(), &StrategySurface::p_common_end,
+                                [this](const SurfacePoint& point) { return p_common(point.log_odds); });
+    }
+    if (uses_xi(model_)) {
+      found.xi = estimate(settings.fixed.xi.has_value(), &StrategySurface::xi_end, &SurfacePoint::xi);
+      if (found.p_common && found.p_common->value == 1.0 && !found.xi->fixed) found.xi->identified = false;
+    }
+    for (const std::optional<Estimate>& each : {found.p_common, found.xi})
+      fit.score.parameters += each && !each->fixed ? 1 : 0;
+    fit.score.log_likelihood += top_.log_likelihood;
+    fit.score.trials += subset_.trials.size();
+    fit.score.converged &= std::isfinite(top_.log_likelihood) && !found_higher_;
+    fit.estimates.push_back(found);
+  }
+
+ private:
+  using FindEnd = SurfacePoint (StrategySurface::*)(const SurfacePoint&, Side, double);
+
+  double p_common(double log_odds) const {
+    return problem_.settings.fixed.p_common.value_or(probability_from(log_odds));
+  }
+
+  Estimate estimate(bool fixed, FindEnd find_end, const std::function<double(const SurfacePoint&)>& value_at) {
+    const FitSettings& settings = problem_.settings;
+    Estimate found{.value = value_at(top_), .fixed = fixed};
+    if (fixed) return found;
+    found.on_bound = found.value < 1e-6 || found.value > 1.0 - 1e-6;
+    if (settings.intervals == Intervals::none || settings.intervals_only_for.value_or(model_) != model_)
+      return found;
+    const auto end = [&](Side side) {
+      const SurfacePoint plain = (surface_.*find_end)(top_, side, kIntervalDrop);
+      if (problem_.nudged.empty() || value_at(plain) == (side == Side::low ? 0.0 : 1.0)) return value_at(plain);
+      return value_at((surface_.*find_end)(top_, side, kIntervalDrop * variance_ratio(plain)));
+    };
+    found.interval = {end(Side::low), end(Side::high)};
+    found.identified = found.interval.low > 0.0 || found.interval.high < 1.0;
+    found_higher_ |= surface_.highest().log_likelihood > top_.log_likelihood + 0.05;
+    return found;
+  }
+
+  /// How much the one-cue fit's uncertainty adds to the variance of the likelihood-ratio test of `end`.
+  /// The test's deviate is z = sqrt(2 fall), of variance 1, and a change in the fall moves it by that over z.
+  double variance_ratio(const SurfacePoint& end) {
+    const auto height = [&](const Likelihood& likelihood, const SurfacePoint& point) {
+      return Mixture(densities(likelihood, point.log_odds)).log_likelihood(point.xi);
+    };
+    if (nudged_tops_.empty()) {
+      for (const Likelihood& nudged : problem_.nudged) nudged_tops_.push_back(height(nudged, top_));
+    }
+    double ratio = 1.0;
+    for (std::size_t i = 0; i < nudged_tops_.size(); ++i) {
+      const double fall = nudged_tops_[i] - height(problem_.nudged[i], end);
+      const double change = (fall - (top_.log_likelihood - end.log_likelihood)) / kNudge;
+      ratio += change * change / (2.0 * kIntervalDrop);
+    }
+    return ratio;
+  }
+
+  const Problem& problem_;
+  Model model_;
+  Subset subset_;
+  StrategySurface surface_;
+  SurfacePoint top_;
+  std::vector<double> nudged_tops_;
+  bool found_higher_ = false;
+};
+
+std::vector<TwoCueFit> fit_model(const Problem& problem, Model model) {
+  SubsetFit pooled(problem, model, problem.pooled);
+  std::deque<SubsetFit> conditions;
+  for (const Subset& subset : problem.conditions) conditions.emplace_back(problem, model, subset);
+  const bool searches = infers_cause(model) && !problem.settings.fixed.p_common;
+  for (const double log_odds : searches ? log_odds_grid(model) : std::vector{0.0}) {
+    const std::vector<BranchDensity> densities = pooled.densities(problem.likelihood, log_odds);
+    pooled.add(log_odds, densities);
+    for (SubsetFit& condition : conditions) condition.add(log_odds, densities);
+  }
+  std::vector<TwoCueFit> fits = {{model, false}};
+  pooled.add_estimates_to(fits.back());
+  if (!conditions.empty()) fits.push_back({model, true});
+  for (SubsetFit& condition : conditions) condition.add_estimates_to(fits.back());
+  return fits;
+}
+
+}  // namespace
+
+std::optional<Strategy> TwoCueFit::strategy(std::size_t condition) const {
+  for (const StrategyEstimate& estimate : estimates) {
+    if (estimate.condition.value_or(condition) != condition) continue;
+    return Strategy{model, estimate.p_common ? estimate.p_common->value : 0.5, estimate.xi ? estimate.xi->value : 0.5};
+  }
+  return std::nullopt;
+}
+
+double median_estimate(std::span<const TwoCueFit* const> fits, StrategyMember parameter, std::size_t condition) {
+  std::vector<double> values;
+  for (const TwoCueFit* fit : fits) {
+    for (const StrategyEstimate& estimate : fit->estimates) {
+      const std::optional<Estimate>& own = estimate.*parameter;
+      if (estimate.condition.value_or(condition) == condition && own) values.push_back(own->value);
+    }
+  }
+  return quantile(values, 0.5);
+}
+
+bool is_two_cue_outlier(const Trial& trial, const FitSettings& settings) {
+  if (settings.outliers != Outliers::drop || settings.uses_lapse()) return false;
+  const auto is_far = [&](Cue cue) {
+    const double error_rad = wrapped(trial.response_rad - trial.heading_rad[cue].value());
+    return std::abs(error_rad) > radians(settings.two_cue_outlier_deg) + 1e-9;
+  };
+  if (settings.two_cue_outliers == TwoCueOutliers::both) return std::ranges::all_of(kCues, is_far);
+  return settings.two_cue_outliers == TwoCueOutliers::either && std::ranges::any_of(kCues, is_far);
+}
+
+std::vector<TwoCueFit> fit_two_cues(std::vector<Trial> trials, const Senses& senses,
+                                    std::span<const Senses> nudged, const FitSettings& settings,
+                                    const RandomStream& random, Progress& progress) {
+  std::ranges::stable_sort(trials, {}, &Trial::condition);
+  Problem problem{settings, progress, likelihood_of(trials, senses, settings, random)};
+  // A nudge would change which simulated signals are accepted, and that noise would drown its effect.
+  if (settings.likelihood == Method::exact) {
+    for (const Senses& each : nudged) problem.nudged.push_back(likelihood_of(trials, each, settings, random));
+  }
+  problem.pooled.trials = {0, trials.size()};
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    if (i == 0 || trials[i].condition != trials[i - 1].condition)
+      problem.conditions.push_back({trials[i].condition, {i, i}});
+    ++problem.conditions.back().trials.end;
+  }
+  if (!settings.per_condition || problem.conditions.size() < 2) problem.conditions.clear();
+
+  std::vector<std::vector<TwoCueFit>> by_model(settings.models.size());
+  parallel_for(by_model.size(), [&](std::size_t i) { by_model[i] = fit_model(problem, settings.models[i]); });
+  std::vector<TwoCueFit> fits;
+  for (const std::vector<TwoCueFit>& own : by_model) fits.insert(fits.end(), own.begin(), own.end());
+  return fits;
+}
+
+}  // namespace vestib::heading

@@ -1,0 +1,149 @@
+#include "jobs/heading/fit.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "jobs/heading/figures.h"
+#include "vestib/core/text.h"
+#include "vestib/io/heading_files.h"
+#include "vestib/jobs/result.h"
+
+namespace vestib::heading {
+namespace {
+
+/// The participants named by --show; without it, nobody in particular.
+std::vector<std::size_t> chosen_participants(const Options& options, const Study& study) {
+  std::vector<std::string> names;
+  for (const Participant& participant : study.participants) names.push_back(participant.name);
+  std::vector<std::size_t> chosen;
+  for (const std::string& name : options.text("show") == "all" ? names : split(options.text("show").value_or(""), ',')) {
+    if (name.empty()) continue;
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end())
+      throw InputError(fmt::format("--show: there is no participant {}; {}", in_quotes(name), suggestion(name, names)));
+    chosen.push_back(static_cast<std::size_t>(found - names.begin()));
+  }
+  if (chosen.size() > kMostShown)
+    throw InputError(fmt::format("--show draws {} participants at most; name those that you want", kMostShown));
+  return chosen;
+}
+
+void refuse_to_fix_supplied_senses(const GivenValues& fixed) {
+  const bool fixes_a_cue = std::ranges::any_of(
+      fixed.cues, [](const GivenCue& cue) { return cue.beta1 || cue.gamma0 || cue.gamma1; });
+  if (fixes_a_cue || fixed.beta0_deg)
+    throw InputError("--unisensory gives every one-cue parameter, so none can be set; change it in that file");
+}
+
+/// Lapses come from the file unless the user fixes a rate; with any, no trial is dropped.
+void settle_lapses(SuppliedSenses& supplied, FitSettings& settings) {
+  bool has_lapses = false;
+  for (auto& [name, senses] : supplied) {
+    senses.lapse = settings.fixed.lapse.value_or(senses.lapse);
+    has_lapses |= senses.lapse > 0.0;
+  }
+  if (has_lapses) {
+    settings.outliers = Outliers::lapse;
+  } else if (settings.outliers == Outliers::lapse) {
+    throw InputError("a lapse rate is fitted with the one-cue model, which --unisensory replaces; add a lapse "
+                     "column to that file, or set heading.lapse");
+  }
+}
+
+Result run_fit(const Options& options, Progress& progress) {
+  Result result;
+  Study study = load_study(options, true, result, progress);
+  result.report.title = "Heading: " + result.inputs.front().name;
+  fit_study(std::move(study), options, result, progress);
+  return result;
+}
+
+}  // namespace
+
+Model model_named(const std::string& option, const std::string& name) {
+  std::vector<std::string> names;
+  for (const Model model : kModels) names.emplace_back(name_of(model));
+  return kModels.at(Options{.named = {{option, name}}}.choice(option, names).value_or(0));
+}
+
+std::vector<Model> chosen_models(const Options& options) {
+  if (!options.has("models")) return {kModels.begin(), kModels.end()};
+  std::vector<Model> models;
+  for (const std::string& name : split(options.named.at("models"), ',')) models.push_back(model_named("models", name));
+  if (models.empty()) throw InputError("--models needs a model, as in --models MA,SS");
+  std::ranges::sort(models);
+  models.erase(std::unique(models.begin(), models.end()), models.end());
+  return models;
+}
+
+Study load_study(const Options& options, bool with_responses, Result& result, Progress& progress) {
+  const auto source = open_table(options.inputs.front(), options.read_options());
+  TrialsFile file = read_trials(
+      *source, {options.text("columns").value_or(""), options.text("units").value_or(""), with_responses}, progress);
+  result.inputs.push_back(source->record());
+  result.dropped_rows = std::move(file.dropped);
+  result.report.notes = std::move(file.notes);
+  return std::move(file.study);
+}
+
+std::optional<SuppliedSenses> load_senses(const Options& options, const Study& study, Result& result,
+                                          Progress& progress) {
+  if (!options.has("unisensory")) return std::nullopt;
+  const auto source = open_table({options.named.at("unisensory")}, {options.text("encoding")});
+  SuppliedSenses senses = read_senses(*source, study, progress);
+  result.inputs.push_back(source->record());
+  return senses;
+}
+
+std::vector<OptionSpec> fit_options() {
+  return {{"unisensory", "FILE", "One-cue parameters to use as they are, laid out as unisensory.csv"},
+          {"models", "NAME,...", "Fit only these of MI, SS, MA, MS and PM", "", true},
+          {"show", "PARTICIPANT,...", "Whose responses to draw, or all (default: the first few)", "", true}};
+}
+
+Fitted fit_study(Study study, const Options& options, Result& result, Progress& progress) {
+  Fitted fitted{std::move(study), with_settings(FitSettings(), options.settings)};
+  fitted.settings.models = chosen_models(options);
+  const std::vector<std::size_t> shown = chosen_participants(options, fitted.study);
+  std::optional<SuppliedSenses> supplied = load_senses(options, fitted.study, result, progress);
+  if (supplied) {
+    refuse_to_fix_supplied_senses(fitted.settings.fixed);
+    settle_lapses(*supplied, fitted.settings);
+  }
+  result.parameters = list_parameters(fitted.settings);
+  const RandomStream random(options.seed);
+  fitted.analysis = analyse(fitted.study, supplied, fitted.settings, random.branch(0), progress);
+  add_tables(fitted, result);
+  add_findings(fitted, result);
+  if (!options.report) return fitted;
+  std::vector<Section>& sections = result.report.sections;
+  const auto add = [&](auto more) { std::ranges::move(more, std::back_inserter(sections)); };
+  if (fitted.analysis.group) {
+    add(comparison_figures(fitted));
+    add(comparison_tables(fitted));
+    add(prediction_figures(fitted, shown, random.branch(1)));
+    add(strategy_figures(fitted));
+  }
+  add(one_cue_figures(fitted, shown));
+  add(one_cue_tables(fitted));
+  return fitted;
+}
+
+}  // namespace vestib::heading
+
+namespace vestib {
+
+Command heading_fit_command() {
+  return {.name = "heading fit",
+          .summary = "Fit and compare causal-inference models of heading on a table of trials",
+          .example = "vestib heading fit trials.csv",
+          .inputs = "TRIALS",
+          .fewest_inputs = 1,
+          .most_inputs = 1,
+          .options = with_table_options(heading::fit_options(), heading::kTrialRoles, "angle=rad"),
+          .parameters = [] { return list_parameters(heading::FitSettings()); },
+          .run = heading::run_fit};
+}
+
+}  // namespace vestib
