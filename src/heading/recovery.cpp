@@ -2,6 +2,7 @@
 
 #include "vestib/core/errors.h"
 #include "vestib/core/parallel.h"
+#include "vestib/core/units.h"
 #include "vestib/heading/simulation.h"
 
 namespace vestib::heading {

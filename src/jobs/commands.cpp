@@ -18,6 +18,11 @@ Command balance_simulate_command();
 Command balance_metrics_command();
 Command balance_replay_command();
 Command balance_recoverable_command();
+// Heading
+Command heading_fit_command();
+Command heading_simulate_command();
+Command heading_recover_command();
+Command reproduce_heading_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all = {
@@ -34,6 +39,11 @@ const std::vector<Command>& commands() {
       balance_metrics_command(),
       balance_replay_command(),
       balance_recoverable_command(),
+      // Heading
+      heading_fit_command(),
+      heading_simulate_command(),
+      heading_recover_command(),
+      reproduce_heading_command(),
   };
   return all;
 }

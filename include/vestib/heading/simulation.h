@@ -3,6 +3,7 @@
 #include <span>
 
 #include "vestib/core/random.h"
+#include "vestib/core/units.h"
 #include "vestib/heading/models.h"
 #include "vestib/heading/senses.h"
 #include "vestib/heading/settings.h"
