@@ -12,11 +12,13 @@ namespace vestib::heading {
 namespace {
 
 std::string too_few_alone(const Participant& participant, Cue cue) {
-  const auto count = std::ranges::count_if(participant.trials, [&](const Trial& trial) { return trial.has_only(cue); });
+  const auto count =
+      std::ranges::count_if(participant.trials, [&](const Trial& trial) { return trial.has_only(cue); });
   return counted(static_cast<std::size_t>(count), fmt::format("{}-only trial", name_of(cue)));
 }
 
-std::optional<GroupComparison> compare_group(std::span<const ParticipantFit> fits, const std::vector<Model>& models) {
+std::optional<GroupComparison> compare_group(std::span<const ParticipantFit> fits,
+                                             const std::vector<Model>& models) {
   GroupComparison group{.models = models,
                         .summed_bic = std::vector(models.size(), 0.0),
                         .summed_bic_per_condition = std::vector(models.size(), 0.0),
@@ -45,8 +47,9 @@ std::optional<GroupComparison> compare_group(std::span<const ParticipantFit> fit
 }  // namespace
 
 const TwoCueFit* ParticipantFit::find(Model model, bool per_condition) const {
-  const auto found = std::ranges::find_if(
-      two_cue, [&](const TwoCueFit& fit) { return fit.model == model && fit.per_condition == per_condition; });
+  const auto found = std::ranges::find_if(two_cue, [&](const TwoCueFit& fit) {
+    return fit.model == model && fit.per_condition == per_condition;
+  });
   return found == two_cue.end() ? nullptr : &*found;
 }
 
@@ -68,7 +71,8 @@ std::optional<Lead> ParticipantFit::lead() const {
 
 std::optional<double> ParticipantFit::gain_per_condition(Model model) const {
   const TwoCueFit* split = find(model, true);
-  return split == nullptr ? std::nullopt : std::optional(find(model, false)->score.bic() - split->score.bic());
+  return split == nullptr ? std::nullopt
+                          : std::optional(find(model, false)->score.bic() - split->score.bic());
 }
 
 const TwoCueFit* ParticipantFit::best_causal_inference() const {
@@ -91,8 +95,9 @@ ParticipantFit fit_participant(const Participant& participant, const std::option
     for (const std::size_t i : fit.one_cue->outliers) fit.is_outlier[i] = true;
   }
   if (!fit.senses) {
-    fit.skipped = fmt::format("not fitted, with {} and {}; a cue needs {}", too_few_alone(participant, kVisual),
-                              too_few_alone(participant, kInertial), kFewestTrials);
+    fit.skipped =
+        fmt::format("not fitted, with {} and {}; a cue needs {}", too_few_alone(participant, kVisual),
+                    too_few_alone(participant, kInertial), kFewestTrials);
     return fit;
   }
   for (const Cue cue : kCues) {
@@ -138,9 +143,10 @@ Analysis analyse(const Study& study, const std::optional<SuppliedSenses>& suppli
   });
   if (study.participants.empty()) throw InputError("there are no trials to fit");
   if (std::ranges::none_of(analysis.participants, [](const auto& fit) { return fit.senses.has_value(); })) {
-    throw InputError(fmt::format("nobody can be fitted: participant {} is {}.{}", in_quotes(study.participants[0].name),
-                                 analysis.participants[0].skipped,
-                                 supplied ? "" : "\nAdd one-cue trials, with the absent cue's cell empty, or give --unisensory FILE"));
+    throw InputError(fmt::format(
+        "nobody can be fitted: participant {} is {}.{}", in_quotes(study.participants[0].name),
+        analysis.participants[0].skipped,
+        supplied ? "" : "\nAdd one-cue trials, with the absent cue's cell empty, or give --unisensory FILE"));
   }
   analysis.group = compare_group(analysis.participants, settings.models);
   analysis.trends = find_trends(study, analysis.participants);

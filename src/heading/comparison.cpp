@@ -36,7 +36,8 @@ std::vector<double> posterior_counts(const std::vector<std::vector<double>>& bic
       const double total = log_mixed_evidence(row, log_weights);
       for (std::size_t k = 0; k < row.size(); ++k) next[k] += std::exp(log_weights[k] - 0.5 * row[k] - total);
     }
-    const bool settled = std::ranges::equal(counts, next, [](double a, double b) { return std::abs(a - b) < 1e-9; });
+    const bool settled =
+        std::ranges::equal(counts, next, [](double a, double b) { return std::abs(a - b) < 1e-9; });
     counts = next;
     if (settled) break;
   }
@@ -77,7 +78,10 @@ double Score::bic() const {
 
 std::string_view evidence_in_words(double bic_difference) {
   const double size = std::abs(bic_difference);
-  return size < kPositiveEvidence ? "negligible" : size < 6.0 ? "positive" : size <= 10.0 ? "strong" : "decisive";
+  return size < kPositiveEvidence ? "negligible"
+         : size < 6.0             ? "positive"
+         : size <= 10.0           ? "strong"
+                                  : "decisive";
 }
 
 std::size_t choose_with_evidence(std::span<const Score> scores) {

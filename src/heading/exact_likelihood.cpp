@@ -69,7 +69,9 @@ enum class Branches { fused, lone, averaged, matched };
 
 template <Branches kBranches>
 struct Integrand {
-  static constexpr std::size_t kCount = kBranches == Branches::fused ? 1 : kBranches == Branches::matched ? 3 : 2;
+  static constexpr std::size_t kCount = kBranches == Branches::fused     ? 1
+                                        : kBranches == Branches::matched ? 3
+                                                                         : 2;
 
   const ExactTrial& trial;
   double log_prior_odds;

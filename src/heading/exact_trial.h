@@ -20,9 +20,9 @@ struct ExactTrial {
   double kappa_visual, kappa_inertial;
   double visual_x, visual_y, inertial_x, inertial_y;  ///< the response's error from each mean, times kappa
   double log_scaled_i0_product;
-  double difference_sd_rad;  ///< of the two signals, at most 1
+  double difference_sd_rad;   ///< of the two signals, at most 1
   double reversal_width_rad;  ///< near opposite signals, the fused one swings round within this
-  BranchDensity segregated;  ///< in closed form, and unnormalised as the integrals are
+  BranchDensity segregated;   ///< in closed form, and unnormalised as the integrals are
 };
 
 struct Cuts {

@@ -71,7 +71,8 @@ class Search {
     for (std::size_t i = 0; i < x_.size(); ++i) {
       const auto& [start, limits, step] = coordinates_[i];
       const double room = (gradient_[i] > 0.0 ? limits.high - x_[i] : x_[i] - limits.low) / step;
-      slope_ = std::max(slope_, std::min(std::abs(gradient_[i]) * step, room));
+      const double slope = std::abs(gradient_[i]) * step;
+      slope_ = std::max(slope_, std::min(slope, std::sqrt(2.0 * slope * room)));  // a limit caps the gain
     }
     best_.x = x_;
     best_.log_likelihood = value;
@@ -166,9 +167,8 @@ double find_drop(const std::function<double(double)>& fall, double drop, double 
 double profile_end(const std::function<double(double)>& fall, double estimate, double step, double limit) {
   std::pair inside = {estimate, 0.0};
   for (double distance = step; inside.first != limit;) {
-    const double value = distance < std::abs(limit - estimate)
-                             ? estimate + std::copysign(distance, limit - estimate)
-                             : limit;
+    const double value =
+        distance < std::abs(limit - estimate) ? estimate + std::copysign(distance, limit - estimate) : limit;
     const double fallen = fall(value);
     if (fallen >= kIntervalDrop) return solve_drop(fall, kIntervalDrop, inside, {value, fallen});
     inside = {value, fallen};

@@ -15,15 +15,19 @@ namespace {
 struct Fitted {
   Score score;
   CellValues values;
-  std::vector<double> x;
 };
 
 Fitted fit(const OneCueModel& model, const CellValues& start) {
-  SearchSpace space(model, start);
-  Maximum best = maximise(space.objective(), space.coordinates());
-  Score score = {best.log_likelihood, best.x.size(), 0, best.converged};
-  for (const Cell& cell : model.cells()) score.trials += cell.trials.size();
-  return {score, space.values_at(best.x), std::move(best.x)};
+  Fitted fitted = {.values = start};
+  // There are two cues, whose gamma1 may each have to cross zero, and come back.
+  for (int crossing = 0; crossing < 3; ++crossing) {
+    SearchSpace space(model, fitted.values);
+    const Maximum best = maximise(space.objective(), space.coordinates());
+    fitted = {{best.log_likelihood, best.x.size(), 0, best.converged}, space.values_at(best.x)};
+    if (!space.cross_zero(fitted.values)) break;
+  }
+  for (const Cell& cell : model.cells()) fitted.score.trials += cell.trials.size();
+  return fitted;
 }
 
 /// The cells, and for each cue the one that serves each of the person's conditions.
@@ -135,7 +139,7 @@ std::vector<std::size_t> drop_outliers(Layout& layout, std::span<const Trial> tr
 bool is_on_bound(const OneCueModel& model, std::size_t slot, const CellValues& values) {
   const Term term = model.slots()[slot].term;
   const auto reaches = [](double value, const Interval& range) {
-    return value < range.low + 1e-5 || value > range.high * (1.0 - 1e-5);
+    return value < range.low + 1e-5 || value > range.high * (1.0 - 1e-4);
   };
   return std::ranges::any_of(model.slots()[slot].cells, [&](std::size_t cell) {
     const auto [beta1, gamma0, gamma1, beta0, lapse] = values[cell];
@@ -144,12 +148,14 @@ bool is_on_bound(const OneCueModel& model, std::size_t slot, const CellValues& v
   });
 }
 
-OneCueEstimate estimate_slot(const OneCueModel& model, std::size_t index, const Fitted& best, bool with_interval) {
+OneCueEstimate estimate_slot(const OneCueModel& model, std::size_t index, const Fitted& best,
+                             bool with_interval) {
   const Slot& slot = model.slots()[index];
   const Cell& cell = model.cells()[slot.cells.front()];
   const double value = best.values[slot.cells.front()][static_cast<std::size_t>(slot.term)];
-  OneCueEstimate found{.term = slot.term,
-                       .estimate = {.value = value, .fixed = slot.fixed.has_value(), .identified = slot.identified}};
+  OneCueEstimate found{
+      .term = slot.term,
+      .estimate = {.value = value, .fixed = slot.fixed.has_value(), .identified = slot.identified}};
   if (slot.term != Term::beta0 && slot.term != Term::lapse) found.cue = cell.cue;
   if (found.cue && std::ssize(slot.cells) < std::ranges::count(model.cells(), cell.cue, &Cell::cue))
     found.condition = cell.condition;
@@ -157,12 +163,13 @@ OneCueEstimate estimate_slot(const OneCueModel& model, std::size_t index, const 
   estimate.on_bound = !slot.fixed && is_on_bound(model, index, best.values);
   if (with_interval && !slot.fixed && slot.identified) {
     const Interval range = slot.term == Term::beta0 ? Interval{value - kPi, value + kPi} : model.range(index);
-    const double step = 2.0 * SearchSpace(model, best.values).step_of(index, best.x);
+    const double step = 2.0 * SearchSpace(model, best.values).step_of(index);
     const auto fall = [&](double held) {
       return best.score.log_likelihood - fit(model.with_fixed(index, held), best.values).score.log_likelihood;
     };
     const double inside = std::clamp(value, range.low, range.high);
-    estimate.interval = {profile_end(fall, inside, step, range.low), profile_end(fall, inside, step, range.high)};
+    estimate.interval = {profile_end(fall, inside, step, range.low),
+                         profile_end(fall, inside, step, range.high)};
     estimate.identified = estimate.interval.low > range.low || estimate.interval.high < range.high;
     if (slot.term == Term::lapse && estimate.interval.low == range.low) estimate.interval.low = 0.0;
   }
@@ -176,11 +183,12 @@ OneCueEstimate estimate_slot(const OneCueModel& model, std::size_t index, const 
 
 std::vector<Senses> nudged_senses(const Layout& layout, const OneCueModel& model, const Fitted& best) {
   SearchSpace space(model, best.values);
+  const std::vector<double> top = space.start();
   std::vector<Senses> nudged;
-  for (std::vector<double>& x : standard_errors(space.objective(), space.coordinates(), best.x)) {
+  for (std::vector<double>& x : standard_errors(space.objective(), space.coordinates(), top)) {
     for (std::size_t i = 0; i < x.size(); ++i) {
       const Interval& limits = space.coordinates()[i].limits;
-      x[i] = std::clamp(best.x[i] + kNudge * x[i], limits.low, limits.high);
+      x[i] = std::clamp(top[i] + kNudge * x[i], limits.low, limits.high);
     }
     nudged.push_back(layout.senses(space.values_at(x)));
   }
@@ -190,11 +198,14 @@ std::vector<Senses> nudged_senses(const Layout& layout, const OneCueModel& model
 }  // namespace
 
 std::string_view name_of(Term term) {
-  return PerTerm<std::string_view>{"beta1", "gamma0", "gamma1", "beta0_deg", "lapse"}[static_cast<std::size_t>(term)];
+  return PerTerm<std::string_view>{"beta1", "gamma0", "gamma1", "beta0_deg",
+                                   "lapse"}[static_cast<std::size_t>(term)];
 }
 
 double value_of(Term term, const CueParameters& parameters) {
-  return term == Term::beta1 ? parameters.beta1 : term == Term::gamma0 ? parameters.gamma0 : parameters.gamma1;
+  return term == Term::beta1    ? parameters.beta1
+         : term == Term::gamma0 ? parameters.gamma0
+                                : parameters.gamma1;
 }
 
 std::string Variant::in_words() const {
@@ -228,9 +239,11 @@ std::optional<OneCueFit> fit_one_cue(std::span<const Trial> trials, const FitSet
     fits[i] = fit(model_of(result.variants[i]), start);
   });
   for (const Fitted& fitted : fits) result.scores.push_back(fitted.score);
-  result.chosen = choose_with_evidence(result.scores);
+  if (settings.variant == VariantChoice::best) result.chosen = choose_with_evidence(result.scores);
+  if (settings.variant == VariantChoice::free) result.chosen = fits.size() - 1;
   const GivenCue unbiased = {.beta1 = 1.0, .gamma1 = 0.0};
-  result.null_model = fit(OneCueModel(layout.cells, {}, {0.0, {unbiased, unbiased}, fixed.lapse}), start).score;
+  result.null_model =
+      fit(OneCueModel(layout.cells, {}, {0.0, {unbiased, unbiased}, fixed.lapse}), start).score;
 
   const Fitted& best = fits[result.chosen];
   const OneCueModel model = model_of(result.variants[result.chosen]);

@@ -69,7 +69,8 @@ void OneCueModel::hold_what_the_design_hides() {
     const bool has_no_effect = extent(cells_, slot.cells, obliqueness).high < kSameHeading;
     const bool is_confounded = std::ranges::all_of(slot.cells, [&](std::size_t cell) {
       const Slot& constant = constant_of(cell);
-      return !constant.fixed && is_constant(extent(cells_, constant.cells, is_bias ? bias_pattern : obliqueness));
+      return !constant.fixed &&
+             is_constant(extent(cells_, constant.cells, is_bias ? bias_pattern : obliqueness));
     });
     if (!has_no_effect && !is_confounded) continue;
     slot.fixed = is_bias ? 1.0 : 0.0;
@@ -152,23 +153,25 @@ void SearchSpace::add(std::size_t slot, const CellValues& start) {
   const std::size_t gamma1 = model_.slot_of(cells.front(), Term::gamma1);
   // A start keeps its kappa on the oblique axes, on which most trials' likelihood rests.
   const double oblique = start[cells.front()][at(Term::gamma0)] - start[cells.front()][at(Term::gamma1)];
-  if (term == Term::beta0 || is_shared_free_gamma1(slot)) {
+  if (term == Term::beta0) {
     links_.push_back({slot});
-    coordinates_.push_back(
-        {value, range, term == Term::beta0 ? 1.0 / std::sqrt(kappa_sum) : kappa_step * (1.0 + kappa_sum / trials)});
+    coordinates_.push_back({value, range, 1.0 / std::sqrt(kappa_sum)});
+  } else if (is_shared_free_gamma1(slot)) {
+    links_.push_back({slot});
+    coordinates_.push_back({value, std::signbit(value) ? Interval{range.low, 0.0} : Interval{0.0, range.high},
+                            kappa_step * (1.0 + kappa_sum / trials)});
   } else if (term == Term::beta1) {
     add_logarithm({slot, Map::logarithm}, value, range, std::sqrt(8.0 / kappa_sum));
   } else if (term == Term::lapse) {
     add_logarithm({slot, Map::logarithm, -1.0 / trials}, value, range, 0.5);
   } else if (term == Term::gamma1) {
     add_logarithm({slot, Map::oblique, -1.0, gamma0}, oblique, {0.0, kMostKappa}, kappa_step);
-  } else if (is_shared_free_gamma1(gamma1)) {
-    add_logarithm({slot, Map::product, -1.0, gamma1}, value * oblique, {1e-12, kMostKappa * kMostKappa},
-                  1.5 * kappa_step);
+  } else if (is_shared_free_gamma1(gamma1) && !std::signbit(values_[gamma1])) {
+    add_logarithm({slot, Map::cardinal, -1.0, gamma1}, oblique, {0.0, kMostKappa}, kappa_step);
   } else {
     const bool has_fixed_gamma1 = model_.slots()[gamma1].fixed.has_value();
-    add_logarithm({slot, Map::logarithm, range.low - 1.0}, has_fixed_gamma1 ? oblique + values_[gamma1] : value,
-                  range, kappa_step);
+    add_logarithm({slot, Map::logarithm, range.low - 1.0},
+                  has_fixed_gamma1 ? oblique + values_[gamma1] : value, range, kappa_step);
   }
 }
 
@@ -183,11 +186,9 @@ void SearchSpace::move_to(std::span<const double> x) {
       value = values_[link.parent] - value;
       link.by_coordinate = -link.by_coordinate;
       link.by_parent = 1.0;
-    } else if (link.map == Map::product) {  // solves gamma0 (gamma0 - gamma1) = product
-      const double half = 0.5 * values_[link.parent], root = std::sqrt(half * half + value);
-      value = half + root;
-      link.by_coordinate /= 2.0 * root;
-      link.by_parent = 0.5 * value / root;
+    } else if (link.map == Map::cardinal) {
+      value += values_[link.parent];
+      link.by_parent = 1.0;
     }
   }
 }
@@ -216,11 +217,30 @@ CellValues SearchSpace::values_at(std::span<const double> x) {
   return values;
 }
 
-double SearchSpace::step_of(std::size_t slot, std::span<const double> x) {
-  move_to(x);
+bool SearchSpace::cross_zero(CellValues& values) const {
+  bool crossed = false;
+  for (const Link& link : links_) {
+    if (!is_shared_free_gamma1(link.slot)) continue;
+    const std::vector<std::size_t>& cells = model_.slots()[link.slot].cells;
+    if (std::abs(values[cells.front()][at(Term::gamma1)]) > 1e-4) continue;
+    const bool was_negative = coordinates_[&link - links_.data()].limits.low < 0.0;
+    for (const std::size_t cell : cells) values[cell][at(Term::gamma1)] = was_negative ? 0.0 : -0.0;
+    crossed = true;
+  }
+  return crossed;
+}
+
+std::vector<double> SearchSpace::start() const {
+  std::vector<double> x(coordinates_.size());
+  std::ranges::transform(coordinates_, x.begin(), &Coordinate::start);
+  return x;
+}
+
+double SearchSpace::step_of(std::size_t slot) {
+  move_to(start());
   const auto link = std::ranges::find(links_, slot, &Link::slot);
   const double step = coordinates_[static_cast<std::size_t>(link - links_.begin())].step;
-  if (link->map == Map::product) return step * (1.0 + values_[slot]);
+
   return step * (std::abs(link->by_coordinate) + link->by_parent * values_[link->parent]);
 }
 

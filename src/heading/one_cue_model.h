@@ -43,26 +43,35 @@ class OneCueModel {
   std::vector<PerTerm<std::size_t>> slots_of_cell_;
 };
 
-/// Coordinates in which a model's constraints, that no kappa be negative, are plain limits: mostly the logs of
-/// kappa on the cardinal and on the oblique axes. They are logs of kappa + 1, so that 0 can be reached.
+/// Coordinates in which a model's constraints, that no kappa be negative, are plain limits: the logs of kappa
+/// on the cardinal and on the oblique axes. They are logs of kappa + 1, so that 0 can be reached.
+///
+/// Where conditions share gamma1 but not gamma0, its sign decides which of the two kappas is the smaller, so
+/// a space covers only the sign that gamma1 starts with.
 class SearchSpace {
  public:
   /// The model must outlive the space.
   SearchSpace(const OneCueModel& model, const CellValues& start);
 
+  /// Turns each shared gamma1 that has come to rest at 0 into a zero of the other sign. False if there is
+  /// none.
+  bool cross_zero(CellValues& values) const;
+
   const std::vector<Coordinate>& coordinates() const { return coordinates_; }
   Objective objective();
   CellValues values_at(std::span<const double> x);
 
-  /// Roughly the slot's standard error at `x`.
-  double step_of(std::size_t slot, std::span<const double> x);
+  /// Roughly the slot's standard error at the start.
+  double step_of(std::size_t slot);
+
+  std::vector<double> start() const;
 
  private:
   enum class Map {
     plain,
     logarithm,  ///< value = exp(x) + offset
     oblique,    ///< gamma1, from kappa on the oblique axes and the parent, gamma0
-    product,    ///< gamma0, from the product of the two kappas and the parent, a gamma1 that conditions share
+    cardinal,   ///< gamma0, from kappa on the oblique axes and the parent, a shared gamma1
   };
 
   struct Link {

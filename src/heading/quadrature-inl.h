@@ -129,9 +129,8 @@ class Quadrature {
 
   HWY_NOINLINE void evaluate(double from, double to, std::size_t index) {
     Piece& piece = pieces_[index] = {from, to, {}, {}, {}};
-    const auto row = [](const QuadratureRule::Row& values, std::size_t pack) HWY_ATTR {
-      return load<Lanes>(values.data() + pack * kLanes<Lanes>);
-    };
+    const auto row = [](const QuadratureRule::Row& values, std::size_t pack)
+                         HWY_ATTR { return load<Lanes>(values.data() + pack * kLanes<Lanes>); };
     Terms terms;
     for (std::size_t pack = 0; pack < kPacks; ++pack)
       terms[pack] = integrand_(Lanes(from) + Lanes(to - from) * row(rule_.nodes, pack));

@@ -9,7 +9,8 @@ namespace vestib::heading {
 namespace {
 
 /// A parameter that conditions share is held against the truth in each of them.
-void add_one_cue(const OneCueEstimate& found, const Senses& truth, std::vector<RecoveredParameter>& parameters) {
+void add_one_cue(const OneCueEstimate& found, const Senses& truth,
+                 std::vector<RecoveredParameter>& parameters) {
   const std::string name(name_of(found.term));
   if (found.term == Term::beta0) {
     parameters.push_back({name, {}, {}, degrees(truth.beta0_rad), found.estimate});
@@ -23,12 +24,15 @@ void add_one_cue(const OneCueEstimate& found, const Senses& truth, std::vector<R
   }
 }
 
-RecoveredPerson recover_person(const RecoveryPlan& plan, FitSettings settings, Model model, std::size_t person,
-                               const RandomStream& random, Progress& progress) {
-  const auto drawn = [&](std::uint64_t i) { return std::lerp(kDrawnRange.low, kDrawnRange.high, random.uniform(i)); };
+RecoveredPerson recover_person(const RecoveryPlan& plan, FitSettings settings, Model model,
+                               std::size_t person, const RandomStream& random, Progress& progress) {
+  const auto drawn = [&](std::uint64_t i) {
+    return std::lerp(kDrawnRange.low, kDrawnRange.high, random.uniform(i));
+  };
   const Strategy truth = {model, plan.p_common.value_or(drawn(0)), plan.xi.value_or(drawn(1))};
   const Observer observer = {plan.senses(person), std::vector(plan.conditions, truth)};
-  const Participant participant = {"", respond(plan.trials(person, random.branch(0)), observer, random.branch(1))};
+  const Participant participant = {
+      "", respond(plan.trials(person, random.branch(0)), observer, random.branch(1))};
   settings.intervals_only_for = model;
   const ParticipantFit fit = fit_participant(participant, std::nullopt, settings, random.branch(2), progress);
   if (fit.two_cue.empty()) {
@@ -55,7 +59,8 @@ std::vector<RecoveredPerson> recover(const RecoveryPlan& plan, FitSettings setti
   parallel_for(people.size(), [&](std::size_t i) {
     const Model model = settings.models[i / plan.people];
     const std::size_t person = i % plan.people;
-    people[i] = recover_person(plan, settings, model, person, random.branch(index_of(model)).branch(person), progress);
+    people[i] = recover_person(plan, settings, model, person, random.branch(index_of(model)).branch(person),
+                               progress);
     progress.advance();
   });
   return people;

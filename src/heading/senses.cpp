@@ -34,7 +34,7 @@ double log_density(const Senses& senses, const Trial& trial) {
 double peak_bias_rad(double beta1) { return std::asin((beta1 - 1.0) / (beta1 + 1.0)); }
 
 double total_dispersion_rad(const CueParameters& parameters) {
-  constexpr int kHeadings = 180;  // over an eighth of the circle, which the rest mirrors
+  constexpr int kHeadings = 180;        // over an eighth of the circle, which the rest mirrors
   constexpr double kLeastKappa = 1e-3;  // a guesser's dispersion would be infinite
   double variance = 0.0;
   for (int i = 0; i < kHeadings; ++i) {

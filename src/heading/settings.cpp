@@ -9,8 +9,9 @@ namespace vestib::heading {
 
 void declare(ParameterSet& set, GivenValues& values) {
   set.add("heading.p_common", values.p_common,
-          {"", 0, 1, "P(C), the prior probability of one cause. A number here or below is fixed in a fit, and "
-                     "true in a simulation"});
+          {"", 0, 1,
+           "P(C), the prior probability of one cause. A number here or below is fixed in a fit, and "
+           "true in a simulation"});
   set.add("heading.xi", values.xi, {"", 0, 1, "The probability that the lone estimate is the visual one"});
   set.add("heading.beta0_deg", values.beta0_deg, {"deg", -180, 180, "The constant bias, positive rightward"});
   for (const Cue cue : kCues) {
@@ -28,6 +29,8 @@ void declare(ParameterSet& set, GivenValues& values) {
 
 void declare(ParameterSet& set, FitSettings& settings) {
   declare(set, settings.fixed);
+  set.add("heading.variant", settings.variant, {"best", "free", "constant"},
+          "The one-cue model: chosen by BIC, with everything free per condition, or with nothing");
   set.add("heading.outliers", settings.outliers, {"drop", "lapse", "keep"},
           "Drop stray responses, fit a lapse rate in place of that, or do neither");
   set.add("heading.outlier_sd", settings.outlier_sd,
@@ -37,7 +40,8 @@ void declare(ParameterSet& set, FitSettings& settings) {
   set.add("heading.two_cue_outlier_deg", settings.two_cue_outlier_deg, {"deg", 1, 180, "How far that is"});
   set.add("heading.likelihood", settings.likelihood, {"exact", "simulation"},
           "The two-cue likelihood: exact, or the paper's simulation with kernel density");
-  set.add("heading.samples", settings.samples, {"", 100, 100000, "Simulated pairs of signals for each trial"});
+  set.add("heading.samples", settings.samples,
+          {"", 100, 100000, "Simulated pairs of signals for each trial"});
   set.add("heading.intervals", settings.intervals, {"full", "conditional", "none"},
           "Two-cue intervals allow for the one-cue fit's uncertainty, or take that fit as exact; none skips "
           "all intervals");

@@ -20,7 +20,17 @@ namespace vestib::heading::HWY_NAMESPACE {
 
 /// A trial's samples are these rows, one after the other. Directions are unit vectors, with x toward the
 /// actual response.
-enum Row : std::size_t { kVisualX, kVisualY, kInertialX, kInertialY, kFusedX, kFusedY, kRatio, kChance, kRows };
+enum Row : std::size_t {
+  kVisualX,
+  kVisualY,
+  kInertialX,
+  kInertialY,
+  kFusedX,
+  kFusedY,
+  kRatio,
+  kChance,
+  kRows
+};
 constexpr std::size_t kPadding = 8;
 
 /// The log density at the actual response. The kernel is a von Mises one, as wide as Silverman's rule says.
@@ -113,7 +123,8 @@ HWY_EXPORT(kernel_densities);
 Likelihood simulated_likelihood(std::span<const Observation> observations, std::size_t samples,
                                 const RandomStream& random) {
   const std::size_t stride = HWY_NAMESPACE::kRows * samples;
-  const auto rows = std::make_shared<std::vector<float>>(observations.size() * stride + HWY_NAMESPACE::kPadding);
+  const auto rows =
+      std::make_shared<std::vector<float>>(observations.size() * stride + HWY_NAMESPACE::kPadding);
   parallel_for(observations.size(), [&](std::size_t trial) {
     draw_samples(observations[trial], samples, random.branch(trial), rows->data() + trial * stride);
   });
@@ -126,7 +137,8 @@ Likelihood simulated_likelihood(std::span<const Observation> observations, std::
 }
 
 double probability_of_one_cause(const Signal& visual, const Signal& inertial, double p_common) {
-  return HWY_NAMESPACE::posterior_of_one_cause(perceive(visual, inertial, 0.0, 0.0).likelihood_ratio, p_common);
+  return HWY_NAMESPACE::posterior_of_one_cause(perceive(visual, inertial, 0.0, 0.0).likelihood_ratio,
+                                               p_common);
 }
 
 double draw_response(const Signal& visual, const Signal& inertial, const Strategy& strategy,

@@ -21,8 +21,9 @@ double MotionProfile::peak_acceleration_m_s2() const { return kPi * peak_speed_m
 std::array<MotionProfile, 3> motion_profiles(Experiment experiment) {
   const auto lasting = [&](double duration_s) {
     constexpr double kPeakSpeed_m_s = 0.3, kPeakAcceleration_m_s2 = 0.5;
-    return MotionProfile{duration_s,
-                         experiment == Experiment::one ? kPeakSpeed_m_s : kPeakAcceleration_m_s2 * duration_s / kPi};
+    return MotionProfile{duration_s, experiment == Experiment::one
+                                         ? kPeakSpeed_m_s
+                                         : kPeakAcceleration_m_s2 * duration_s / kPi};
   };
   return {lasting(2.0), lasting(4.0), lasting(6.0)};
 }
@@ -45,7 +46,8 @@ std::vector<Trial> make_trials(const Design& design, const RandomStream& random)
     }
     for (std::size_t i = 0; i < design.two_cue_trials; ++i) {
       const double visual_rad = heading_rad(i, design.two_cue_trials);
-      const double discrepancy_rad = design.most_discrepancy_rad * (2.0 * random.uniform(trials.size()) - 1.0);
+      const double discrepancy_rad =
+          design.most_discrepancy_rad * (2.0 * random.uniform(trials.size()) - 1.0);
       trials.push_back({condition, {visual_rad, wrapped(visual_rad + discrepancy_rad)}});
     }
   }
@@ -66,7 +68,8 @@ Senses median_senses(Experiment experiment, std::span<const std::string> conditi
 }
 
 std::array<Strategy, 3> median_strategies(Experiment experiment) {
-  if (experiment == Experiment::one) return {{{Model::ma, 0.96, 0.32}, {Model::ma, 0.61, 0.60}, {Model::ma, 0.11, 0.68}}};
+  if (experiment == Experiment::one)
+    return {{{Model::ma, 0.96, 0.32}, {Model::ma, 0.61, 0.60}, {Model::ma, 0.11, 0.68}}};
   return {{{Model::ma, 0.95, 0.67}, {Model::ma, 0.93, 0.99}, {Model::ma, 0.39, 1.00}}};
 }
 
@@ -77,12 +80,14 @@ Senses with_given(Senses senses, const GivenValues& given) {
     const auto& [beta1, gamma0, gamma1] = given.cues[cue];
     for (auto& [condition, own] : senses.cues[cue]) {
       // A new gamma0 alone keeps the ratio of the oblique kappa to the cardinal.
-      const double scaled_gamma1 = gamma0 && own.gamma0 > 0.0 ? *gamma0 * (own.gamma1 / own.gamma0) : own.gamma1;
+      const double scaled_gamma1 =
+          gamma0 && own.gamma0 > 0.0 ? *gamma0 * (own.gamma1 / own.gamma0) : own.gamma1;
       own = {beta1.value_or(own.beta1), gamma0.value_or(own.gamma0), gamma1.value_or(scaled_gamma1)};
       if (own.gamma1 <= own.gamma0) continue;
-      throw InputError(fmt::format("heading.{0}_gamma1 cannot be above heading.{0}_gamma0, which is {1}, or kappa "
-                                   "would be negative",
-                                   name_of(cue), own.gamma0));
+      throw InputError(
+          fmt::format("heading.{0}_gamma1 cannot be above heading.{0}_gamma0, which is {1}, or kappa "
+                      "would be negative",
+                      name_of(cue), own.gamma0));
     }
   }
   return senses;
@@ -96,7 +101,8 @@ std::vector<Trial> respond(std::vector<Trial> trials, const Observer& observer, 
       trial.response_rad = draw_von_mises(0.0, own);
     } else if (trial.has_both_cues()) {
       const Observation signals = observe(observer.senses, trial);
-      trial.response_rad = draw_response(signals.visual, signals.inertial, observer.strategies.at(trial.condition), own);
+      trial.response_rad =
+          draw_response(signals.visual, signals.inertial, observer.strategies.at(trial.condition), own);
     } else {
       const Cue cue = trial.heading_rad[kVisual] ? kVisual : kInertial;
       const Signal signal = observer.senses.signal(cue, trial.condition, trial.heading_rad[cue].value());

@@ -129,7 +129,8 @@ SurfacePoint StrategySurface::xi_end(const SurfacePoint& top, Side side, double 
     const double shortfall = top.log_likelihood - drop - at.best.log_likelihood;
     if (shortfall > 0.0) return -std::abs(limit - top.xi) - shortfall;
     const double xi = fall(limit) <= drop ? limit : find_drop(fall, drop, at.best.xi, limit);
-    if (std::abs(limit - xi) < std::abs(limit - farthest.xi)) farthest = {log_odds, xi, top.log_likelihood - fall(xi)};
+    if (std::abs(limit - xi) < std::abs(limit - farthest.xi))
+      farthest = {log_odds, xi, top.log_likelihood - fall(xi)};
     return -std::abs(limit - xi);
   };
   const std::vector<SurfacePoint> known = ridge();

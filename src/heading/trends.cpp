@@ -15,7 +15,8 @@ ByCondition measured(const ParticipantFit& fit, Cue cue, Measure measure) {
   ByCondition values;
   if (!fit.senses) return values;
   for (const auto& [condition, parameters] : (fit.one_cue ? fit.one_cue->all_free : *fit.senses).cues[cue])
-    values[condition] = measure == Measure::beta1 ? parameters.beta1 : degrees(total_dispersion_rad(parameters));
+    values[condition] =
+        measure == Measure::beta1 ? parameters.beta1 : degrees(total_dispersion_rad(parameters));
   if (!fit.one_cue) return values;
   for (const SharedCondition& shared : fit.one_cue->shared_conditions) {
     if (shared.cue == cue) values.erase(shared.condition);
@@ -32,12 +33,14 @@ void regress(const std::vector<ByCondition>& people, const std::vector<double>& 
   Eigen::Index row = 0;
   for (const ByCondition& person : people) {
     for (const auto& [condition, value] : person) {
-      design(row, levels.empty() ? static_cast<Eigen::Index>(condition) : 0) = levels.empty() ? 1.0 : levels[condition];
+      design(row, levels.empty() ? static_cast<Eigen::Index>(condition) : 0) =
+          levels.empty() ? 1.0 : levels[condition];
       values(row++) = value;
     }
     // Centring within a person stands for their intercept.
     const Eigen::Index count = std::ssize(person);
-    design.middleRows(row - count, count).rowwise() -= design.middleRows(row - count, count).colwise().mean().eval();
+    design.middleRows(row - count, count).rowwise() -=
+        design.middleRows(row - count, count).colwise().mean().eval();
     values.segment(row - count, count).array() -= values.segment(row - count, count).mean();
   }
   const Eigen::CompleteOrthogonalDecomposition<Eigen::MatrixXd> solver(design);

@@ -38,8 +38,9 @@ Likelihood likelihood_of(std::span<const Trial> trials, const Senses& senses, co
   if (settings.likelihood == Method::exact) return with_lapse(exact_likelihood(observations), senses.lapse);
   const auto samples = static_cast<std::size_t>(settings.samples);
   if (samples * trials.size() > kMostSamplesAtOnce) {
-    throw InputError(fmt::format("{} samples for each of {} trials are too many; set heading.samples to {} at most",
-                                 samples, trials.size(), kMostSamplesAtOnce / trials.size()));
+    throw InputError(
+        fmt::format("{} samples for each of {} trials are too many; set heading.samples to {} at most",
+                    samples, trials.size(), kMostSamplesAtOnce / trials.size()));
   }
   return with_lapse(simulated_likelihood(observations, samples, random), senses.lapse);
 }
@@ -64,22 +65,18 @@ class SubsetFit {
   }
 
   void add_estimates_to(TwoCueFit& fit) {
-    const FitSettings& settings = problem_.settings;
-    top_ = surface_.maximum();
-    StrategyEstimate found{subset_.condition};
-    if (infers_cause(model_)) {
-      found.p_common = estimate(settings.fixed.p_common.has_value(), &StrategySurface::p_common_end,
-                                [this](const SurfacePoint& point) { return p_common(point.log_odds); });
-    }
-    if (uses_xi(model_)) {
-      found.xi = estimate(settings.fixed.xi.has_value(), &StrategySurface::xi_end, &SurfacePoint::xi);
-      if (found.p_common && found.p_common->value == 1.0 && !found.xi->fixed) found.xi->identified = false;
+    StrategyEstimate found;
+    bool is_highest = false;
+    // The search for an interval may come upon a higher maximum than the grid led to.
+    for (int attempt = 0; attempt < 4 && !is_highest; ++attempt) {
+      found = estimates();
+      is_highest = surface_.highest().log_likelihood < top_.log_likelihood + 1e-4;
     }
     for (const std::optional<Estimate>& each : {found.p_common, found.xi})
       fit.score.parameters += each && !each->fixed ? 1 : 0;
     fit.score.log_likelihood += top_.log_likelihood;
     fit.score.trials += subset_.trials.size();
-    fit.score.converged &= std::isfinite(top_.log_likelihood) && !found_higher_;
+    fit.score.converged &= std::isfinite(top_.log_likelihood) && is_highest;
     fit.estimates.push_back(found);
   }
 
@@ -90,7 +87,24 @@ class SubsetFit {
     return problem_.settings.fixed.p_common.value_or(probability_from(log_odds));
   }
 
-  Estimate estimate(bool fixed, FindEnd find_end, const std::function<double(const SurfacePoint&)>& value_at) {
+  StrategyEstimate estimates() {
+    const FitSettings& settings = problem_.settings;
+    top_ = surface_.maximum();
+    nudged_tops_.clear();
+    StrategyEstimate found{subset_.condition};
+    if (infers_cause(model_)) {
+      found.p_common = estimate(settings.fixed.p_common.has_value(), &StrategySurface::p_common_end,
+                                [this](const SurfacePoint& point) { return p_common(point.log_odds); });
+    }
+    if (uses_xi(model_)) {
+      found.xi = estimate(settings.fixed.xi.has_value(), &StrategySurface::xi_end, &SurfacePoint::xi);
+      if (found.p_common && found.p_common->value == 1.0 && !found.xi->fixed) found.xi->identified = false;
+    }
+    return found;
+  }
+
+  Estimate estimate(bool fixed, FindEnd find_end,
+                    const std::function<double(const SurfacePoint&)>& value_at) {
     const FitSettings& settings = problem_.settings;
     Estimate found{.value = value_at(top_), .fixed = fixed};
     if (fixed) return found;
@@ -99,12 +113,13 @@ class SubsetFit {
       return found;
     const auto end = [&](Side side) {
       const SurfacePoint plain = (surface_.*find_end)(top_, side, kIntervalDrop);
-      if (problem_.nudged.empty() || value_at(plain) == (side == Side::low ? 0.0 : 1.0)) return value_at(plain);
+      if (problem_.nudged.empty() || value_at(plain) == (side == Side::low ? 0.0 : 1.0))
+        return value_at(plain);
       return value_at((surface_.*find_end)(top_, side, kIntervalDrop * variance_ratio(plain)));
     };
     found.interval = {end(Side::low), end(Side::high)};
     found.identified = found.interval.low > 0.0 || found.interval.high < 1.0;
-    found_higher_ |= surface_.highest().log_likelihood > top_.log_likelihood + 0.05;
+
     return found;
   }
 
@@ -132,7 +147,6 @@ class SubsetFit {
   StrategySurface surface_;
   SurfacePoint top_;
   std::vector<double> nudged_tops_;
-  bool found_higher_ = false;
 };
 
 std::vector<TwoCueFit> fit_model(const Problem& problem, Model model) {
@@ -157,12 +171,14 @@ std::vector<TwoCueFit> fit_model(const Problem& problem, Model model) {
 std::optional<Strategy> TwoCueFit::strategy(std::size_t condition) const {
   for (const StrategyEstimate& estimate : estimates) {
     if (estimate.condition.value_or(condition) != condition) continue;
-    return Strategy{model, estimate.p_common ? estimate.p_common->value : 0.5, estimate.xi ? estimate.xi->value : 0.5};
+    return Strategy{model, estimate.p_common ? estimate.p_common->value : 0.5,
+                    estimate.xi ? estimate.xi->value : 0.5};
   }
   return std::nullopt;
 }
 
-double median_estimate(std::span<const TwoCueFit* const> fits, StrategyMember parameter, std::size_t condition) {
+double median_estimate(std::span<const TwoCueFit* const> fits, StrategyMember parameter,
+                       std::size_t condition) {
   std::vector<double> values;
   for (const TwoCueFit* fit : fits) {
     for (const StrategyEstimate& estimate : fit->estimates) {

@@ -50,7 +50,8 @@ TEST(Fitting, FindsANormalsMaximumIntervalAndStandardErrors) {
   EXPECT_TRUE(best.converged);
   EXPECT_NEAR(best.x[0], 1.0, 1e-3);
   double covariance = 0.0;
-  for (const std::vector<double>& error : standard_errors(objective, coordinates, best.x)) covariance += error[0] * error[1];
+  for (const std::vector<double>& error : standard_errors(objective, coordinates, best.x))
+    covariance += error[0] * error[1];
   EXPECT_NEAR(covariance, 2.0 / 3.0, 1e-6);
   const auto fall = [](double value) { return 0.5 * value * value; };
   EXPECT_NEAR(profile_end(fall, 0.0, 0.01, 9.0), 1.95996, 1e-3);
@@ -70,7 +71,8 @@ TEST(Trends, FindASlopeWithinPeopleWhateverTheirLevels) {
   for (std::size_t person = 0; person < fits.size(); ++person) {
     Senses senses;
     for (std::size_t i = 0; i < 3; ++i) {
-      const double level = 1.0 + 0.3 * static_cast<double>(person) + (i == 1 ? 0.01 : 0.0) * (person % 2 == 0 ? 1 : -1);
+      const double level =
+          1.0 + 0.3 * static_cast<double>(person) + (i == 1 ? 0.01 : 0.0) * (person % 2 == 0 ? 1 : -1);
       senses.cues[kVisual][i] = {level + 0.1 * static_cast<double>(i), 30, 0};
       senses.cues[kInertial][i] = {level, 30, 0};
     }

@@ -15,10 +15,11 @@ namespace {
 
 Senses usual_senses() { return median_senses(Experiment::one, paper_conditions()); }
 
-std::vector<Trial> simulated(const Strategy& strategy = {Model::ma, 0.6, 0.7}, const Senses& senses = usual_senses(),
-                             std::uint64_t seed = 1) {
+std::vector<Trial> simulated(const Strategy& strategy = {Model::ma, 0.6, 0.7},
+                             const Senses& senses = usual_senses(), std::uint64_t seed = 1) {
   const RandomStream random(seed);
-  return respond(make_trials(paper_design(Experiment::one), random.branch(0)), {senses, std::vector(3, strategy)}, random.branch(1));
+  return respond(make_trials(paper_design(Experiment::one), random.branch(0)),
+                 {senses, std::vector(3, strategy)}, random.branch(1));
 }
 
 ParticipantFit fitted(const std::vector<Trial>& trials, const FitSettings& settings = {},
@@ -27,23 +28,31 @@ ParticipantFit fitted(const std::vector<Trial>& trials, const FitSettings& setti
   return fit_participant({"", trials}, supplied, settings, RandomStream(1), progress);
 }
 
-const Estimate& one_cue_estimate(const ParticipantFit& fit, Term term, std::optional<Cue> cue = std::nullopt) {
-  return std::ranges::find_if(fit.one_cue.value().estimates, [&](const auto& e) { return e.term == term && e.cue == cue; })->estimate;
+const Estimate& one_cue_estimate(const ParticipantFit& fit, Term term,
+                                 std::optional<Cue> cue = std::nullopt) {
+  return std::ranges::find_if(fit.one_cue.value().estimates,
+                              [&](const auto& e) { return e.term == term && e.cue == cue; })
+      ->estimate;
 }
 
-Score chosen_score(const ParticipantFit& fit) { return fit.one_cue.value().scores[fit.one_cue.value().chosen]; }
+Score chosen_score(const ParticipantFit& fit) {
+  return fit.one_cue.value().scores[fit.one_cue.value().chosen];
+}
 
 void expect_finite_and_converged(const ParticipantFit& fit) {
   ASSERT_EQ(fit.two_cue.size(), 10U);
-  for (const Score& score : fit.one_cue.value().scores) EXPECT_TRUE(score.converged && std::isfinite(score.bic()));
-  for (const TwoCueFit& each : fit.two_cue) EXPECT_TRUE(each.score.converged && std::isfinite(each.score.bic()));
+  for (const Score& score : fit.one_cue.value().scores)
+    EXPECT_TRUE(score.converged && std::isfinite(score.bic()));
+  for (const TwoCueFit& each : fit.two_cue)
+    EXPECT_TRUE(each.score.converged && std::isfinite(each.score.bic()));
 }
 
 TEST(Senses, PeakBiasIsTheLargestBias) {
   Senses senses;
   senses.cues[kVisual][0] = {1.19, 10, 0};
   double largest = 0.0;
-  for (int i = 0; i < 9000; ++i) largest = std::max(largest, senses.signal(kVisual, 0, radians(i / 100.0)).mean_rad - radians(i / 100.0));
+  for (int i = 0; i < 9000; ++i)
+    largest = std::max(largest, senses.signal(kVisual, 0, radians(i / 100.0)).mean_rad - radians(i / 100.0));
   EXPECT_NEAR(peak_bias_rad(1.19), largest, 1e-7);
   EXPECT_NEAR(degrees(largest), 4.98, 0.005);
 }
@@ -72,18 +81,19 @@ TEST(OneCue, GradientsMatchFiniteDifferencesAndValuesMatchTheDensity) {
       const OneCueModel model(cells, {bits}, {.lapse = bits % 3 == 0 ? std::nullopt : std::optional(0.0)});
       SearchSpace space(model, start);
       const Objective objective = space.objective();
-      std::vector<double> x(space.coordinates().size()), gradient(x.size()), unused(x.size());
-      std::ranges::transform(space.coordinates(), x.begin(), &Coordinate::start);
+      std::vector<double> x = space.start(), gradient(x.size()), unused(x.size());
       const double value = objective(x, gradient);
       for (std::size_t i = 0; i < x.size(); ++i) {
         std::vector<double> above = x, below = x;
         above[i] += 1e-5;
         below[i] -= 1e-5;
-        EXPECT_NEAR(gradient[i], (objective(above, unused) - objective(below, unused)) / 2e-5, 1e-5) << bits << " " << i;
+        EXPECT_NEAR(gradient[i], (objective(above, unused) - objective(below, unused)) / 2e-5, 1e-5)
+            << bits << " " << i;
       }
       const CellValues values = space.values_at(x);
       Senses senses{values[0][3], values[0][4]};
-      for (std::size_t cell = 0; cell < 6; ++cell) senses.cues[cell % 2][cell / 2] = {values[cell][0], values[cell][1], values[cell][2]};
+      for (std::size_t cell = 0; cell < 6; ++cell)
+        senses.cues[cell % 2][cell / 2] = {values[cell][0], values[cell][1], values[cell][2]};
       double expected = 0.0;
       for (const Trial& trial : trials) expected += log_density(senses, trial);
       EXPECT_NEAR(value, expected, 1e-9);
@@ -91,14 +101,25 @@ TEST(OneCue, GradientsMatchFiniteDifferencesAndValuesMatchTheDensity) {
   });
 }
 
-TEST(OneCue, FitsAll64VariantsAndAFreerOneIsNeverWorse) {
-  const OneCueFit fit = fitted(simulated(), {.models = {}}).one_cue.value();
+void expect_freer_is_never_worse(const OneCueFit& fit) {
   ASSERT_EQ(fit.variants.size(), 64U);
   for (std::size_t i = 0; i < 64; ++i) {
     EXPECT_EQ(fit.scores[i].parameters, 7 + 2 * fit.variants[i].bits.count());
-    for (std::size_t bit = 1; bit < 64; bit *= 2) EXPECT_GT(fit.scores[i | bit].log_likelihood, fit.scores[i].log_likelihood - 1e-4);
+    for (std::size_t bit = 1; bit < 64; bit *= 2)
+      EXPECT_GT(fit.scores[i | bit].log_likelihood, fit.scores[i].log_likelihood - 1e-4);
   }
   EXPECT_EQ(fit.null_model.parameters, 2U);
+}
+
+TEST(OneCue, FitsAll64VariantsAndAFreerOneIsNeverWorse) {
+  for (const GivenCue& cue :
+       {GivenCue{}, {.gamma1 = 0.0}, {.gamma1 = -20.0}, {.gamma0 = 3.0, .gamma1 = 3.0}}) {
+    for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+      const Senses senses = with_given(usual_senses(), {.cues = {cue, cue}});
+      expect_freer_is_never_worse(
+          fitted(simulated({}, senses, seed), {.intervals = Intervals::none, .models = {}}).one_cue.value());
+    }
+  }
 }
 
 TEST(OneCue, FindsWhatVariesAndDropsReversedResponses) {
@@ -116,7 +137,9 @@ TEST(OneCue, FixingAParameterAtItsIntervalsEndCostsTheDropAndOneParameter) {
   for (Trial& trial : trials) trial.condition = 0;
   const FitSettings settings = {.outliers = Outliers::keep, .models = {}};
   const ParticipantFit free = fitted(trials, settings);
-  for (const auto& [term, field] : {std::pair(Term::beta1, &GivenCue::beta1), {Term::gamma0, &GivenCue::gamma0}, {Term::gamma1, &GivenCue::gamma1}}) {
+  for (const auto& [term, field] : {std::pair(Term::beta1, &GivenCue::beta1),
+                                    {Term::gamma0, &GivenCue::gamma0},
+                                    {Term::gamma1, &GivenCue::gamma1}}) {
     const Interval interval = one_cue_estimate(free, term, kVisual).interval;
     for (const double end : {interval.low, interval.high}) {
       FitSettings held = settings;
@@ -130,7 +153,8 @@ TEST(OneCue, FixingAParameterAtItsIntervalsEndCostsTheDropAndOneParameter) {
 
 TEST(OneCue, CardinalHeadingsAloneCannotIdentifyBeta1OrGamma1) {
   std::vector<Trial> trials(80);
-  for (std::size_t i = 0; i < trials.size(); ++i) trials[i].heading_rad[kVisual] = kPi / 2 * static_cast<double>(i % 4);
+  for (std::size_t i = 0; i < trials.size(); ++i)
+    trials[i].heading_rad[kVisual] = kPi / 2 * static_cast<double>(i % 4);
   const ParticipantFit fit = fitted(respond(trials, {usual_senses()}, RandomStream(1)));
   EXPECT_FALSE(one_cue_estimate(fit, Term::beta1, kVisual).identified);
   EXPECT_FALSE(one_cue_estimate(fit, Term::gamma1, kVisual).identified);
@@ -143,7 +167,8 @@ TEST(TwoCues, MaximaAndIntervalsAreThoseOfADenseGrid) {
   std::erase_if(trials, [](const Trial& trial) { return !trial.has_both_cues() || trial.condition != 0; });
   const ParticipantFit fit = fitted(trials, {.outliers = Outliers::keep}, usual_senses());
   std::vector<Observation> observations(trials.size());
-  std::ranges::transform(trials, observations.begin(), [](const Trial& trial) { return observe(usual_senses(), trial); });
+  std::ranges::transform(trials, observations.begin(),
+                         [](const Trial& trial) { return observe(usual_senses(), trial); });
   const Likelihood likelihood = exact_likelihood(observations);
   for (const Model model : {Model::ma, Model::ms, Model::pm}) {
     const TwoCueFit& found = *fit.find(model, false);
@@ -184,7 +209,8 @@ TEST(TwoCues, CountsFreeParametersOnlyAndMarksBounds) {
 }
 
 TEST(TwoCues, OutliersAreFarFromBothCuesUnlessAsked) {
-  const Trial near_one = {0, {0.0, radians(85)}, radians(-10)}, near_neither = {0, {0.0, radians(85)}, radians(-120)};
+  const Trial near_one = {0, {0.0, radians(85)}, radians(-10)},
+              near_neither = {0, {0.0, radians(85)}, radians(-120)};
   EXPECT_FALSE(is_two_cue_outlier(near_one, {}));
   EXPECT_TRUE(is_two_cue_outlier(near_one, {.two_cue_outliers = TwoCueOutliers::either}));
   EXPECT_TRUE(is_two_cue_outlier(near_neither, {}));
@@ -207,7 +233,8 @@ TEST(Fit, MirroringOrTurningTheDataChangesOnlyWhatItShould) {
       trial.response_rad = change.sign * trial.response_rad + change.turn_rad + change.offset_rad;
     }
     const ParticipantFit fit = fitted(changed);
-    EXPECT_NEAR(fit.senses.value().beta0_rad, change.sign * plain.senses.value().beta0_rad + change.offset_rad, 1e-5);
+    EXPECT_NEAR(fit.senses.value().beta0_rad,
+                change.sign * plain.senses.value().beta0_rad + change.offset_rad, 1e-5);
     EXPECT_NEAR(one_cue_estimate(fit, Term::beta1, kVisual).value,
                 std::pow(one_cue_estimate(plain, Term::beta1, kVisual).value, change.beta1_power), 1e-4);
     EXPECT_NEAR(chosen_score(fit).bic(), chosen_score(plain).bic(), 1e-4);
@@ -229,7 +256,8 @@ TEST(Fit, GuessersPerfectObserversAndReversedResponsesStayFinite) {
       const ParticipantFit fit = fitted(trials, {.outliers = outliers, .intervals = Intervals::conditional});
       expect_finite_and_converged(fit);
       if (kappa == 1e9 && outliers != Outliers::keep) {
-        EXPECT_TRUE(one_cue_estimate(fit, Term::gamma0, kVisual).on_bound);
+        EXPECT_TRUE(one_cue_estimate(fit, Term::gamma0, kVisual).on_bound)
+            << one_cue_estimate(fit, Term::gamma0, kVisual).value;
       }
     }
   }
@@ -240,8 +268,11 @@ TEST(Fit, RefusesFixedValuesThatMakeKappaNegative) {
 }
 
 TEST(Recovery, IntervalsHoldTheTruthAbout95PercentOfTheTime) {
-  const RecoveryPlan plan = {[](std::size_t, const RandomStream& random) { return make_trials(paper_design(Experiment::two), random); },
-                             [](std::size_t) { return median_senses(Experiment::two, paper_conditions()); }, 3, 50};
+  const RecoveryPlan plan = {[](std::size_t, const RandomStream& random) {
+                               return make_trials(paper_design(Experiment::two), random);
+                             },
+                             [](std::size_t) { return median_senses(Experiment::two, paper_conditions()); },
+                             3, 50};
   std::map<std::string, std::pair<double, double>> held;
   Progress progress;
   for (const Model model : {Model::ss, Model::ma, Model::ms, Model::pm}) {

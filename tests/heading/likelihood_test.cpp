@@ -11,7 +11,9 @@
 namespace vestib::heading {
 namespace {
 
-Observation example(double response_deg) { return {{radians(20), 40}, {radians(60), 12}, radians(response_deg)}; }
+Observation example(double response_deg) {
+  return {{radians(20), 40}, {radians(60), 12}, radians(response_deg)};
+}
 
 double between(double low, double high) {
   return std::lerp(low, high, *rc::gen::resize(100, rc::gen::inRange(0, 1000000)) / 1e6);
@@ -34,7 +36,8 @@ double plain_log_density(const Observation& at, const Strategy& strategy) {
     return std::complex(kv - ki + 2.0 * ki * std::pow(std::cos(0.5 * d), 2), ki * std::sin(d));
   };
   const auto log_odds = [&](double d) {
-    return std::log(strategy.p_common / (1.0 - strategy.p_common)) + plain_log_i0(std::abs(sum_at(d))) - log_i0s;
+    return std::log(strategy.p_common / (1.0 - strategy.p_common)) + plain_log_i0(std::abs(sum_at(d))) -
+           log_i0s;
   };
   const auto log_integrand = [&](double d) {
     const auto joint = [&](double turn) {
@@ -47,7 +50,8 @@ double plain_log_density(const Observation& at, const Strategy& strategy) {
       if (strategy.model == Model::ma)
         return joint(std::arg(std::polar(std::exp(log_one), fused) + std::polar(std::exp(log_two), lone)));
       if (strategy.model == Model::pm) return log_add(log_one + joint(fused), log_two + joint(lone));
-      return joint(strategy.model == Model::mi || (strategy.model == Model::ms && odds >= 0.0) ? fused : lone);
+      return joint(strategy.model == Model::mi || (strategy.model == Model::ms && odds >= 0.0) ? fused
+                                                                                               : lone);
     };
     return log_add(std::log(strategy.xi) + branch(0.0), std::log1p(-strategy.xi) + branch(d));
   };
@@ -71,7 +75,8 @@ TEST(Bessel, MatchesItsSeriesFromZeroToBeyondTheLargestKappa) {
   for (int i = 0; i < 190; ++i) {
     const double x = 1e-3 * std::pow(1.1, i);
     EXPECT_NEAR(std::log(bessel_i0_scaled(x)), plain_log_i0(x) - x, 1e-10) << x;
-    const double expected = x < 500 ? std::cyl_bessel_i(1, x) / std::cyl_bessel_i(0, x) : 1 - 0.5 / x - 0.125 / (x * x);
+    const double expected =
+        x < 500 ? std::cyl_bessel_i(1, x) / std::cyl_bessel_i(0, x) : 1 - 0.5 / x - 0.125 / (x * x);
     EXPECT_NEAR(mean_cosine(x), expected, 2e-9) << x;
   }
 }
@@ -102,7 +107,8 @@ TEST(ExactLikelihood, GivesTheReferenceDensitiesOnEveryInstructionSet) {
     for (const Model model : kModels) {
       std::size_t i = 0;
       for (const double response_deg : {10.0, 30.0, 55.0}) {
-        EXPECT_NEAR(std::exp(log_density(example(response_deg), {model, 0.6, 0.7})), kExpected[index_of(model)][i++], 2e-8)
+        EXPECT_NEAR(std::exp(log_density(example(response_deg), {model, 0.6, 0.7})),
+                    kExpected[index_of(model)][i++], 2e-8)
             << name_of(model) << " on " << simd_target();
       }
     }
@@ -118,9 +124,11 @@ RC_GTEST_PROP(ExactLikelihood, IsWithinAMillionthForAnyKappaAndResponse, ()) {
   Observation at = {{0.0, kappa}, {between(-reach, reach), other}, between(-reach, reach)};
   if (between(0, 1) < 0.5) std::swap(at.visual, at.inertial);
   const double log_odds = between(0, 1) < 0.7 ? between(-5, 5) : between(-20, 25);
-  const Strategy strategy = {*rc::gen::elementOf(kModels), 1.0 / (1.0 + std::exp(-log_odds)), *rc::gen::element(0.0, 0.4, 1.0)};
-  RC_LOG() << name_of(strategy.model) << " " << at.visual.kappa << " " << at.inertial.kappa << " " << at.visual.mean_rad
-           << " " << at.inertial.mean_rad << " " << at.response_rad << " " << log_odds << " " << strategy.xi;
+  const Strategy strategy = {*rc::gen::elementOf(kModels), 1.0 / (1.0 + std::exp(-log_odds)),
+                             *rc::gen::element(0.0, 0.4, 1.0)};
+  RC_LOG() << name_of(strategy.model) << " " << at.visual.kappa << " " << at.inertial.kappa << " "
+           << at.visual.mean_rad << " " << at.inertial.mean_rad << " " << at.response_rad << " " << log_odds
+           << " " << strategy.xi;
   RC_ASSERT(std::abs(log_density(at, strategy) - plain_log_density(at, strategy)) < 1e-6);
 }
 
@@ -138,10 +146,13 @@ TEST(ExactLikelihood, IsWithinAMillionthForEqualCuesInOppositeDirections) {
 
 TEST(ExactLikelihood, EveryDensityIntegratesToOne) {
   constexpr std::size_t kCount = 2000;
-  for (const auto& [visual, inertial] : {std::pair(0.0, 0.0), {0.0, 5.0}, {2.0, 2.0}, {40.0, 12.0}, {3.0, 1e4}, {1e4, 1e4}}) {
+  for (const auto& [visual, inertial] :
+       {std::pair(0.0, 0.0), {0.0, 5.0}, {2.0, 2.0}, {40.0, 12.0}, {3.0, 1e4}, {1e4, 1e4}}) {
     std::vector<Observation> circle(kCount);
     for (std::size_t i = 0; i < kCount; ++i)
-      circle[i] = {{0.3, visual}, {0.3 + 4.0 / std::sqrt(1.0 + visual), inertial}, 2 * kPi * static_cast<double>(i) / kCount};
+      circle[i] = {{0.3, visual},
+                   {0.3 + 4.0 / std::sqrt(1.0 + visual), inertial},
+                   2 * kPi * static_cast<double>(i) / kCount};
     const Likelihood likelihood = with_lapse(exact_likelihood(circle), visual == 2.0 ? 0.1 : 0.0);
     for (const Model model : kModels) {
       double mass = 0.0;
@@ -155,8 +166,10 @@ TEST(ExactLikelihood, EveryDensityIntegratesToOne) {
 TEST(ExactLikelihood, CausalInferenceRunsFromSegregationToIntegration) {
   for (const Model model : {Model::ma, Model::ms, Model::pm}) {
     for (const double near : {0.0, 1e-14}) {
-      EXPECT_NEAR(log_density(example(30), {model, near, 0.7}), log_density(example(30), {Model::ss, 0.5, 0.7}), 1e-6);
-      EXPECT_NEAR(log_density(example(30), {model, 1 - near, 0.7}), log_density(example(30), {Model::mi}), 1e-6);
+      EXPECT_NEAR(log_density(example(30), {model, near, 0.7}),
+                  log_density(example(30), {Model::ss, 0.5, 0.7}), 1e-6);
+      EXPECT_NEAR(log_density(example(30), {model, 1 - near, 0.7}), log_density(example(30), {Model::mi}),
+                  1e-6);
     }
   }
 }
@@ -170,16 +183,35 @@ RC_GTEST_PROP(ExactLikelihood, IgnoresRotationMirroringAndWhichCueIsWhich, ()) {
                      log_density(changed, {strategy.model, strategy.p_common, 1.0 - strategy.xi})) < 1e-6);
 }
 
-TEST(Simulation, KernelDensityApproachesTheExactOne) {
-  const std::vector observations = {example(15), example(30), example(45)};
-  const Likelihood simulated = simulated_likelihood(observations, 200001, RandomStream(1));
-  for_each_simd_target([&] {
-    for (const Model model : kModels) {
-      const std::vector<BranchDensity> densities = simulated(model, 0.6, {0, 3});
-      for (std::size_t i = 0; i < 3; ++i)
-        EXPECT_NEAR(densities[i].log_mixture(0.7), log_density(observations[i], {model, 0.6, 0.7}), 0.035) << name_of(model);
-    }
-  });
+/// The exact density of one branch, smoothed by the kernel that Silverman's rule gives it.
+double smoothed_log_density(double response_deg, const Strategy& strategy, double samples) {
+  constexpr int kSteps = 720;
+  std::vector<double> mass(kSteps);
+  std::complex<double> mean;
+  for (int i = 0; i < kSteps; ++i) {
+    mass[i] = radians(0.5) * std::exp(log_density(example(0.5 * i), strategy));
+    mean += std::polar(mass[i], radians(0.5 * i));
+  }
+  const double width_rad = std::sqrt(-2.0 * std::log(std::abs(mean))) * std::pow(4.0 / (3.0 * samples), 0.2);
+  double density = 0.0;
+  for (int i = 0; i < kSteps; ++i)
+    density +=
+        mass[i] * std::exp(von_mises_log_density(radians(response_deg - 0.5 * i), std::pow(width_rad, -2)));
+  return std::log(density);
+}
+
+TEST(Simulation, KernelDensityIsTheExactOneSmoothed) {
+  constexpr std::size_t kSamples = 200001;  // its standard error here is under 0.01
+  const Likelihood simulated =
+      simulated_likelihood(std::vector{example(25), example(35)}, kSamples, RandomStream(1));
+  for (const Model model : kModels) {
+    const double visual = smoothed_log_density(25, {model, 0.6, 1.0}, kSamples);
+    const double inertial = smoothed_log_density(35, {model, 0.6, 0.0}, kSamples);
+    for_each_simd_target([&] {
+      EXPECT_NEAR(simulated(model, 0.6, {0, 1}).front().log_visual, visual, 0.03) << name_of(model);
+      EXPECT_NEAR(simulated(model, 0.6, {1, 2}).front().log_inertial, inertial, 0.03) << name_of(model);
+    });
+  }
 }
 
 TEST(Simulation, ResponsesFallIntoBinsAsTheExactDensitySays) {
@@ -188,14 +220,17 @@ TEST(Simulation, ResponsesFallIntoBinsAsTheExactDensitySays) {
   for (const Model model : kModels) {
     std::array<double, kBins> counts{};
     for (int i = 0; i < kDraws; ++i) {
-      const double bin = degrees(draw_response(signals.visual, signals.inertial, {model, 0.6, 0.7}, RandomStream(2).branch(i))) / 5;
+      const double bin = degrees(draw_response(signals.visual, signals.inertial, {model, 0.6, 0.7},
+                                               RandomStream(2).branch(i))) /
+                         5;
       if (bin >= 0 && bin < kBins) ++counts[static_cast<std::size_t>(bin)];
     }
     double chi_squared = 0.0;
     for (int bin = 0; bin < kBins; ++bin) {
       double expected = 0.0;
       for (int i = 0; i < kSteps; ++i)
-        expected += kDraws * radians(5.0 / kSteps) * std::exp(log_density(example(5 * (bin + (i + 0.5) / kSteps)), {model, 0.6, 0.7}));
+        expected += kDraws * radians(5.0 / kSteps) *
+                    std::exp(log_density(example(5 * (bin + (i + 0.5) / kSteps)), {model, 0.6, 0.7}));
       chi_squared += std::pow(counts[bin] - expected, 2) / expected;
     }
     EXPECT_LT(chi_squared, 32.9) << name_of(model);  // p = 0.001 with 12 degrees of freedom

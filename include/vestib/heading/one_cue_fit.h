@@ -36,7 +36,7 @@ struct OneCueEstimate {
   Term term = Term::beta0;
   std::optional<Cue> cue;                ///< empty for beta0 and the lapse rate
   std::optional<std::size_t> condition;  ///< empty if all share it
-  Estimate estimate;  ///< beta0 is in degrees, as its name says
+  Estimate estimate;                     ///< beta0 is in degrees, as its name says
 };
 
 /// A condition with too few trials of a cue, and the one whose parameters it shares.
@@ -57,7 +57,7 @@ struct OneCueFit {
   Senses senses;     ///< of the chosen variant
   Senses all_free;   ///< of the variant with everything free per condition
   std::vector<OneCueEstimate> estimates;
-  std::vector<Senses> nudged;  ///< one for each uncorrelated direction
+  std::vector<Senses> nudged;         ///< one for each uncorrelated direction
   std::vector<std::size_t> outliers;  ///< indices into the trials
   std::vector<SharedCondition> shared_conditions;
 

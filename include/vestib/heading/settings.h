@@ -28,6 +28,7 @@ inline constexpr double kLeastBeta1 = 0.05;
 inline constexpr double kMostBeta1 = 20.0;
 inline constexpr double kMostLapse = 0.99;
 
+enum class VariantChoice { best, free, constant };
 enum class Outliers { drop, lapse, keep };
 enum class TwoCueOutliers { both, either, none };
 enum class Method { exact, simulation };
@@ -35,6 +36,7 @@ enum class Intervals { full, conditional, none };
 
 struct FitSettings {
   GivenValues fixed;
+  VariantChoice variant = VariantChoice::best;
   Outliers outliers = Outliers::drop;
   double outlier_sd = 3.0;  // this, the 90 degrees and the 1,000 samples are de Winkel et al.'s (2017)
   TwoCueOutliers two_cue_outliers = TwoCueOutliers::both;

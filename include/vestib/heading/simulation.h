@@ -36,7 +36,9 @@ struct Design {
 
 Design paper_design(Experiment experiment);
 
-constexpr std::size_t paper_participants(Experiment experiment) { return experiment == Experiment::one ? 8 : 9; }
+constexpr std::size_t paper_participants(Experiment experiment) {
+  return experiment == Experiment::one ? 8 : 9;
+}
 
 /// Trials without responses.
 std::vector<Trial> make_trials(const Design& design, const RandomStream& random);

@@ -31,7 +31,8 @@ struct TwoCueFit {
 using StrategyMember = std::optional<Estimate> StrategyEstimate::*;
 
 /// The median of P(C) or xi over some fits, in one condition; NaN if none has it.
-double median_estimate(std::span<const TwoCueFit* const> fits, StrategyMember parameter, std::size_t condition);
+double median_estimate(std::span<const TwoCueFit* const> fits, StrategyMember parameter,
+                       std::size_t condition);
 
 bool is_two_cue_outlier(const Trial& trial, const FitSettings& settings);
 

@@ -41,8 +41,10 @@ class SensesRows {
       NamedSenses& person = people.try_emplace(text("participant", row), shared).first->second;
       if (person.beta0_rad != shared.beta0_rad || person.lapse != shared.lapse)
         refuse("beta0_deg", row, "beta0_deg, and any lapse, must be the same in all of a participant's rows");
-      const auto* cue = std::ranges::find(kCues, lower_case(text("cue", row)), [](Cue each) { return name_of(each); });
-      if (cue == kCues.end()) refuse("cue", row, in_quotes(text("cue", row)) + " is not a cue; use visual or inertial");
+      const auto* cue =
+          std::ranges::find(kCues, lower_case(text("cue", row)), [](Cue each) { return name_of(each); });
+      if (cue == kCues.end())
+        refuse("cue", row, in_quotes(text("cue", row)) + " is not a cue; use visual or inertial");
       const double gamma0 = number("gamma0", row, 0.0, 2.0 * kMostKappa);
       const CueParameters parameters = {number("beta1", row, 0.5 * kLeastBeta1, 2.0 * kMostBeta1), gamma0,
                                         number("gamma1", row, -2.0 * kMostKappa, gamma0)};
@@ -64,7 +66,8 @@ class SensesRows {
 
   double number(const std::string& name, std::size_t row, double low, double high) const {
     const double value = rows_.columns[slots_.at(name)].numbers[row];
-    if (!(value >= low && value <= high)) refuse(name, row, fmt::format("give a number from {} to {}", low, high));
+    if (!(value >= low && value <= high))
+      refuse(name, row, fmt::format("give a number from {} to {}", low, high));
     return value;
   }
 
@@ -97,9 +100,10 @@ SuppliedSenses read_senses(const TableSource& source, const Study& study, Progre
         const std::string& condition = study.conditions[trial.condition];
         const CueParameters* parameters = own_or_shared(named->cues[cue], condition);
         if (parameters == nullptr) {
-          throw InputError({source.name()},
-                           fmt::format("participant {} has no {} row for condition {}; add one, or one for 'all'",
-                                       in_quotes(participant.name), name_of(cue), in_quotes(condition)));
+          throw InputError(
+              {source.name()},
+              fmt::format("participant {} has no {} row for condition {}; add one, or one for 'all'",
+                          in_quotes(participant.name), name_of(cue), in_quotes(condition)));
         }
         senses.cues[cue][trial.condition] = *parameters;
       }

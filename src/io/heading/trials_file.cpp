@@ -40,13 +40,15 @@ std::optional<PerCue<bool>> parse_modality(const std::string& text) {
   };
   if (is(1, " v vis visual visual_only ")) return {{true, false}};
   if (is(2, " i ine inertial inertial_only vest vestibular vestibular_only ")) return {{false, true}};
-  if (is(3, " vi both combined bimodal multisensory visual_inertial visual_vestibular ")) return {{true, true}};
+  if (is(3, " vi both combined bimodal multisensory visual_inertial visual_vestibular "))
+    return {{true, true}};
   return std::nullopt;
 }
 
 class TrialsReader {
  public:
-  TrialsReader(const TableSource& source, const TrialsRequest& request, Progress& progress) : source_(source) {
+  TrialsReader(const TableSource& source, const TrialsRequest& request, Progress& progress)
+      : source_(source) {
     std::vector<std::string> roles;
     for (const RoleSpec& spec : role_specs()) roles.push_back(spec.name);
     const ColumnChoices::UnitRole angle = {"angle", Quantity::angle};
@@ -67,7 +69,8 @@ class TrialsReader {
     file_.dropped = rows_.dropped;
     for (std::size_t row = 0; row < rows_.size(); ++row) read_row(row);
     if (file_.study.participants.empty()) {
-      throw InputError({source_.name()}, fmt::format("no row is a usable trial; the last has {}", file_.dropped.back().reason));
+      throw InputError({source_.name()},
+                       fmt::format("no row is a usable trial; the last has {}", file_.dropped.back().reason));
     }
     order_conditions();
     return std::move(file_);
@@ -75,7 +78,8 @@ class TrialsReader {
 
  private:
   std::optional<std::size_t> find(const RoleSpec& role, const ColumnChoices& choices) const {
-    if (const std::optional<std::string> chosen = choices.column(role.name)) return require_column(source_, *chosen);
+    if (const std::optional<std::string> chosen = choices.column(role.name))
+      return require_column(source_, *chosen);
     for (const std::string_view& stem : role.stems) {
       std::vector<std::size_t> found = columns_with_stem(source_, {&stem, 1});
       std::erase_if(found, [&](std::size_t column) {  // "response_ms" is a reaction time
@@ -83,8 +87,10 @@ class TrialsReader {
         return unit && unit->quantity != Quantity::angle && role.type == CellType::number;
       });
       if (found.size() > 1) {
-        throw InputError({source_.name()}, fmt::format("columns {0} and {1} could both be the {2}; choose with --columns {2}={0}",
-                                                       found[0] + 1, found[1] + 1, role.name));
+        throw InputError(
+            {source_.name()},
+            fmt::format("columns {0} and {1} could both be the {2}; choose with --columns {2}={0}",
+                        found[0] + 1, found[1] + 1, role.name));
       }
       if (!found.empty()) return found.front();
     }
@@ -94,23 +100,27 @@ class TrialsReader {
   void check_columns(bool with_responses) const {
     const bool has_cue = columns_[kVisual] || columns_[kInertial];
     if (!has_cue || (with_responses && !columns_[kResponse])) {
-      throw InputError({source_.name()},
-                       fmt::format("found no {} column; name the columns, or say which is which with\n--columns "
-                                   "visual=COLUMN,inertial=COLUMN{}",
-                                   has_cue ? "response_deg" : "visual_deg or inertial_deg",
-                                   with_responses ? ",response=COLUMN" : ""));
+      throw InputError(
+          {source_.name()},
+          fmt::format("found no {} column; name the columns, or say which is which with\n--columns "
+                      "visual=COLUMN,inertial=COLUMN{}",
+                      has_cue ? "response_deg" : "visual_deg or inertial_deg",
+                      with_responses ? ",response=COLUMN" : ""));
     }
     for (std::size_t role = 0; role < kRoles; ++role) {
       for (std::size_t other = 0; other < role; ++other) {
         if (!columns_[role] || columns_[role] != columns_[other]) continue;
-        throw InputError({source_.name()}, fmt::format("column {} cannot be both the {} and the {}; check --columns",
-                                                       in_quotes(source_.label(*columns_[role])),
-                                                       role_specs()[other].name, role_specs()[role].name));
+        throw InputError({source_.name()},
+                         fmt::format("column {} cannot be both the {} and the {}; check --columns",
+                                     in_quotes(source_.label(*columns_[role])), role_specs()[other].name,
+                                     role_specs()[role].name));
       }
     }
   }
 
-  std::optional<Unit> named_unit(std::size_t column) const { return parse_column_name(source_.headers()[column]).unit; }
+  std::optional<Unit> named_unit(std::size_t column) const {
+    return parse_column_name(source_.headers()[column]).unit;
+  }
 
   double number(std::size_t role, std::size_t row) const {
     return columns_[role] ? rows_.columns[slots_[role]].numbers[row] : NAN;
@@ -133,21 +143,25 @@ class TrialsReader {
       const std::optional<Unit> unit = named_unit(*columns_[role]);
       scales_[role] = unit ? unit->to_model : NAN;
       if (!unit || unit->quantity != Quantity::angle) unnamed.push_back(role);
-      for (std::size_t row = 0; row < rows_.size(); ++row) largest = std::fmax(largest, std::abs(number(role, row)));
+      for (std::size_t row = 0; row < rows_.size(); ++row)
+        largest = std::fmax(largest, std::abs(number(role, row)));
     }
     const bool is_authors_layout = find_column(source_, "vis_theta") && find_column(source_, "ine_theta") &&
                                    find_column(source_, "stim_type");
     if (!given && is_authors_layout && !unnamed.empty()) given = 1.0;
     const bool look_like_radians = largest < 2.5 * kPi;
     if (!given && !unnamed.empty()) {
-      throw InputError({source_.name()}, fmt::format("column {} gives no unit; the values suggest\n--units angle={}",
-                                                     in_quotes(source_.label(*columns_[unnamed[0]])),
-                                                     look_like_radians ? "rad" : "deg"));
+      throw InputError(
+          {source_.name()},
+          fmt::format("column {} gives no unit; the values suggest\n--units angle={}",
+                      in_quotes(source_.label(*columns_[unnamed[0]])), look_like_radians ? "rad" : "deg"));
     }
     if (given && unnamed.empty()) scales_.fill(*given);
     for (const std::size_t role : unnamed) scales_[role] = given.value_or(NAN);
-    if (look_like_radians && largest > 0.0 && std::ranges::any_of(scales_, [](double s) { return s == radians(1.0); }))
-      file_.notes.push_back(fmt::format("No angle is beyond {:.2g}°. If they are radians, add --units angle=rad.", largest));
+    if (look_like_radians && largest > 0.0 &&
+        std::ranges::any_of(scales_, [](double s) { return s == radians(1.0); }))
+      file_.notes.push_back(
+          fmt::format("No angle is beyond {:.2g}°. If they are radians, add --units angle=rad.", largest));
   }
 
   void refuse_ambiguous_zeros() const {
@@ -163,20 +177,22 @@ class TrialsReader {
     const Cue cue = zeros[kVisual] >= zeros[kInertial] ? kVisual : kInertial;
     const bool by_one_cue = 2 * zeros[cue] > rows_.size();
     if (!by_one_cue && (10 * blanks > rows_.size() || 100 * lone_zeros <= 45 * rows_.size())) return;
-    throw InputError({source_.name()},
-                     fmt::format("{} is exactly 0 on {} of {} rows, which may mean straight ahead or an absent cue.\n"
-                                 "Leave an absent cue's cell empty, or add a modality column (visual, inertial or both)",
-                                 by_one_cue ? in_quotes(source_.label(columns_[cue].value_or(0))) : "a cue",
-                                 by_one_cue ? zeros[cue] : lone_zeros, rows_.size()));
+    throw InputError(
+        {source_.name()},
+        fmt::format("{} is exactly 0 on {} of {} rows, which may mean straight ahead or an absent cue.\n"
+                    "Leave an absent cue's cell empty, or add a modality column (visual, inertial or both)",
+                    by_one_cue ? in_quotes(source_.label(columns_[cue].value_or(0))) : "a cue",
+                    by_one_cue ? zeros[cue] : lone_zeros, rows_.size()));
   }
 
   std::optional<double> angle_rad(std::size_t role, std::size_t row) const {
     const double value = number(role, row);
     if (std::isnan(value)) return std::nullopt;
     if (std::abs(value * scales_[role]) <= 4.0 * kPi) return value * scales_[role];
-    throw InputError(location(role, row),
-                     fmt::format("{} {} is more than two turns; leave a missing value's cell empty, and check --units",
-                                 value, std::abs(scales_[role]) == 1.0 ? "rad" : "deg"));
+    throw InputError(
+        location(role, row),
+        fmt::format("{} {} is more than two turns; leave a missing value's cell empty, and check --units",
+                    value, std::abs(scales_[role]) == 1.0 ? "rad" : "deg"));
   }
 
   PerCue<bool> shown_cues(std::size_t row) {
@@ -188,7 +204,8 @@ class TrialsReader {
     if (is_new) known->second = parse_modality(known->first);
     if (known->second) return *known->second;
     throw InputError(location(kModality, row),
-                     fmt::format("{} is not a modality; use visual, inertial or both, or 1, 2 or 3", in_quotes(known->first)));
+                     fmt::format("{} is not a modality; use visual, inertial or both, or 1, 2 or 3",
+                                 in_quotes(known->first)));
   }
 
   void read_row(std::size_t row) {
@@ -202,7 +219,8 @@ class TrialsReader {
     for (const Cue cue : kCues) {
       if (!shown[cue]) continue;
       trial.heading_rad[cue] = angle_rad(cue, row);
-      if (!trial.heading_rad[cue]) return drop(fmt::format("no {} heading, though its modality needs one", name_of(cue)));
+      if (!trial.heading_rad[cue])
+        return drop(fmt::format("no {} heading, though its modality needs one", name_of(cue)));
     }
     if (!shown[kVisual] && !shown[kInertial]) return drop("no cue");
     const std::string participant = text(kParticipant, row), condition = text(kCondition, row);
@@ -218,10 +236,11 @@ class TrialsReader {
     std::vector<std::string>& names = file_.study.conditions;
     const auto index = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
     if (index == kMostConditions) {
-      throw InputError(location(kCondition, row),
-                       fmt::format("there are more than {} conditions; if this column holds something else, rename it "
-                                   "or choose another with --columns condition=COLUMN",
-                                   kMostConditions));
+      throw InputError(
+          location(kCondition, row),
+          fmt::format("there are more than {} conditions; if this column holds something else, rename it "
+                      "or choose another with --columns condition=COLUMN",
+                      kMostConditions));
     }
     if (index == names.size()) names.push_back(name);
     return index;

@@ -17,15 +17,18 @@ std::vector<std::size_t> chosen_participants(const Options& options, const Study
   std::vector<std::string> names;
   for (const Participant& participant : study.participants) names.push_back(participant.name);
   std::vector<std::size_t> chosen;
-  for (const std::string& name : options.text("show") == "all" ? names : split(options.text("show").value_or(""), ',')) {
+  for (const std::string& name :
+       options.text("show") == "all" ? names : split(options.text("show").value_or(""), ',')) {
     if (name.empty()) continue;
     const auto found = std::ranges::find(names, name);
     if (found == names.end())
-      throw InputError(fmt::format("--show: there is no participant {}; {}", in_quotes(name), suggestion(name, names)));
+      throw InputError(
+          fmt::format("--show: there is no participant {}; {}", in_quotes(name), suggestion(name, names)));
     chosen.push_back(static_cast<std::size_t>(found - names.begin()));
   }
   if (chosen.size() > kMostShown)
-    throw InputError(fmt::format("--show draws {} participants at most; name those that you want", kMostShown));
+    throw InputError(
+        fmt::format("--show draws {} participants at most; name those that you want", kMostShown));
   return chosen;
 }
 
@@ -33,7 +36,8 @@ void refuse_to_fix_supplied_senses(const GivenValues& fixed) {
   const bool fixes_a_cue = std::ranges::any_of(
       fixed.cues, [](const GivenCue& cue) { return cue.beta1 || cue.gamma0 || cue.gamma1; });
   if (fixes_a_cue || fixed.beta0_deg)
-    throw InputError("--unisensory gives every one-cue parameter, so none can be set; change it in that file");
+    throw InputError(
+        "--unisensory gives every one-cue parameter, so none can be set; change it in that file");
 }
 
 /// Lapses come from the file unless the user fixes a rate; with any, no trial is dropped.
@@ -46,8 +50,9 @@ void settle_lapses(SuppliedSenses& supplied, FitSettings& settings) {
   if (has_lapses) {
     settings.outliers = Outliers::lapse;
   } else if (settings.outliers == Outliers::lapse) {
-    throw InputError("a lapse rate is fitted with the one-cue model, which --unisensory replaces; add a lapse "
-                     "column to that file, or set heading.lapse");
+    throw InputError(
+        "a lapse rate is fitted with the one-cue model, which --unisensory replaces; add a lapse "
+        "column to that file, or set heading.lapse");
   }
 }
 
@@ -70,7 +75,8 @@ Model model_named(const std::string& option, const std::string& name) {
 std::vector<Model> chosen_models(const Options& options) {
   if (!options.has("models")) return {kModels.begin(), kModels.end()};
   std::vector<Model> models;
-  for (const std::string& name : split(options.named.at("models"), ',')) models.push_back(model_named("models", name));
+  for (const std::string& name : split(options.named.at("models"), ','))
+    models.push_back(model_named("models", name));
   if (models.empty()) throw InputError("--models needs a model, as in --models MA,SS");
   std::ranges::sort(models);
   models.erase(std::unique(models.begin(), models.end()), models.end());
@@ -80,7 +86,8 @@ std::vector<Model> chosen_models(const Options& options) {
 Study load_study(const Options& options, bool with_responses, Result& result, Progress& progress) {
   const auto source = open_table(options.inputs.front(), options.read_options());
   TrialsFile file = read_trials(
-      *source, {options.text("columns").value_or(""), options.text("units").value_or(""), with_responses}, progress);
+      *source, {options.text("columns").value_or(""), options.text("units").value_or(""), with_responses},
+      progress);
   result.inputs.push_back(source->record());
   result.dropped_rows = std::move(file.dropped);
   result.report.notes = std::move(file.notes);

@@ -37,7 +37,8 @@ std::string names_where(const Fitted& fitted, const std::function<bool(const Par
 
 /// Of the chosen one-cue model and the best two-cue model.
 bool has_estimate(const ParticipantFit& fit, const std::function<bool(const Estimate&)>& holds) {
-  if (fit.one_cue && std::ranges::any_of(fit.one_cue->estimates, holds, &OneCueEstimate::estimate)) return true;
+  if (fit.one_cue && std::ranges::any_of(fit.one_cue->estimates, holds, &OneCueEstimate::estimate))
+    return true;
   if (fit.two_cue.empty()) return false;
   const auto& [condition, p_common, xi] = fit.best_pooled()->estimates.front();
   return (p_common && holds(*p_common)) || (xi && holds(*xi));
@@ -45,7 +46,8 @@ bool has_estimate(const ParticipantFit& fit, const std::function<bool(const Esti
 
 bool converged(const ParticipantFit& fit) {
   return std::ranges::all_of(fit.two_cue, &Score::converged, &TwoCueFit::score) &&
-         (!fit.one_cue || (std::ranges::all_of(fit.one_cue->scores, &Score::converged) && fit.one_cue->null_model.converged));
+         (!fit.one_cue ||
+          (std::ranges::all_of(fit.one_cue->scores, &Score::converged) && fit.one_cue->null_model.converged));
 }
 
 std::string one_cue_finding(const Analysis& analysis) {
@@ -54,10 +56,12 @@ std::string one_cue_finding(const Analysis& analysis) {
     fitted += fit.one_cue ? 1 : 0;
     biased += fit.one_cue && fit.one_cue->gain_over_null() >= kPositiveEvidence ? 1 : 0;
   }
-  if (fitted == 0) return "Nothing was fitted: the one-cue parameters were supplied, and nobody has enough two-cue trials.";
-  return fmt::format("Bias or dispersion that depends on heading beats the null model for {} of {}. Nobody has the "
-                     "trials for a two-cue fit.",
-                     biased, counted(fitted, "participant"));
+  if (fitted == 0)
+    return "Nothing was fitted: the one-cue parameters were supplied, and nobody has enough two-cue trials.";
+  return fmt::format(
+      "Bias or dispersion that depends on heading beats the null model for {} of {}. Nobody has the "
+      "trials for a two-cue fit.",
+      biased, counted(fitted, "participant"));
 }
 
 std::string finding(const Analysis& analysis) {
@@ -72,13 +76,15 @@ std::string finding(const Analysis& analysis) {
   rivals[best] = HUGE_VAL;
   const auto next = static_cast<std::size_t>(std::ranges::min_element(rivals) - rivals.begin());
   const double lead = rivals[next] - group.summed_bic[best];
-  const std::string first = fmt::format("{} explains the two-cue responses best, by a {}BIC of {:.1f} over {}: {} evidence.",
-                                        described(group.models[best]), group.participants > 1 ? "summed " : "", lead,
-                                        name_of(group.models[next]), evidence_in_words(lead));
+  const std::string first =
+      fmt::format("{} explains the two-cue responses best, by a {}BIC of {:.1f} over {}: {} evidence.",
+                  described(group.models[best]), group.participants > 1 ? "summed " : "", lead,
+                  name_of(group.models[next]), evidence_in_words(lead));
   if (group.participants == 1) return first;
-  return fmt::format("{} It is the best model for {} of {} participants, and the most frequent with a protected "
-                     "exceedance probability of {:.2f}.",
-                     first, group.wins[best], group.participants, group.random_effects.protected_exceedance[best]);
+  return fmt::format(
+      "{} It is the best model for {} of {} participants, and the most frequent with a protected "
+      "exceedance probability of {:.2f}.",
+      first, group.wins[best], group.participants, group.random_effects.protected_exceedance[best]);
 }
 
 void note_people(const Fitted& fitted, std::vector<std::string>& notes) {
@@ -93,7 +99,8 @@ void note_people(const Fitted& fitted, std::vector<std::string>& notes) {
   } else {
     for (std::size_t i = 0; i < people.size(); ++i) {
       if (is_skipped(people[i]))
-        notes.push_back(fmt::format("Skipped participant {}: {}.", fitted.study.participants[i].name, people[i].skipped));
+        notes.push_back(
+            fmt::format("Skipped participant {}: {}.", fitted.study.participants[i].name, people[i].skipped));
     }
   }
   note("A fit did not converge for {}; the tables mark it.", std::not_fn(converged));
@@ -101,8 +108,10 @@ void note_people(const Fitted& fitted, std::vector<std::string>& notes) {
        [](const ParticipantFit& fit) { return has_estimate(fit, std::not_fn(&Estimate::identified)); });
   note("An estimate of the best model lies on a bound for {}; parameters.csv marks it.",
        [](const ParticipantFit& fit) { return has_estimate(fit, &Estimate::on_bound); });
-  note("For {}, a condition has too few one-cue trials and shares the parameters of the fullest; summary.json names it.",
-       [](const ParticipantFit& fit) { return fit.one_cue && !fit.one_cue->shared_conditions.empty(); });
+  note(
+      "For {}, a condition has too few one-cue trials and shares the parameters of the fullest; summary.json "
+      "names it.",
+      [](const ParticipantFit& fit) { return fit.one_cue && !fit.one_cue->shared_conditions.empty(); });
 }
 
 void note_methods(const Fitted& fitted, Result& result) {
@@ -111,18 +120,21 @@ void note_methods(const Fitted& fitted, Result& result) {
     const std::vector<Trial>& own = fitted.study.participants[person].trials;
     trials += own.size();
     for (std::size_t i = 0; i < own.size(); ++i)
-      (own[i].has_both_cues() ? two_cue : one_cue) += fitted.analysis.participants[person].is_outlier[i] ? 1 : 0;
+      (own[i].has_both_cues() ? two_cue : one_cue) +=
+          fitted.analysis.participants[person].is_outlier[i] ? 1 : 0;
   }
   result.summary["trials"] = trials;
   result.summary["outliers"] = {{"one_cue", one_cue}, {"two_cue", two_cue}};
   std::vector<std::string>& notes = result.report.notes;
   if (one_cue + two_cue > 0) {
-    notes.push_back(fmt::format("Of {} trials, {} with one cue and {} with two were left out as outliers; trials.csv marks them.",
-                                trials, one_cue, two_cue));
+    notes.push_back(fmt::format(
+        "Of {} trials, {} with one cue and {} with two were left out as outliers; trials.csv marks them.",
+        trials, one_cue, two_cue));
   }
   if (fitted.settings.likelihood == Method::simulation && fitted.analysis.group) {
-    notes.emplace_back("The two-cue likelihood was simulated and smoothed, as in the paper, so it depends on the seed "
-                       "and is biased. Its intervals take the one-cue fit as exact.");
+    notes.emplace_back(
+        "The two-cue likelihood was simulated and smoothed, as in the paper, so it depends on the seed "
+        "and is biased. Its intervals take the one-cue fit as exact.");
   }
 }
 
@@ -146,7 +158,8 @@ Json participant_summary(const Fitted& fitted, std::size_t person) {
                     {"delta_bic", lead->bic_difference},
                     {"evidence", evidence_in_words(lead->bic_difference)}});
   }
-  if (const std::optional<double> gain = fit.gain_per_condition(best)) summary["delta_bic_per_condition"] = *gain;
+  if (const std::optional<double> gain = fit.gain_per_condition(best))
+    summary["delta_bic_per_condition"] = *gain;
   return summary;
 }
 
@@ -157,8 +170,11 @@ constexpr std::size_t kMostUnfoldedRows = 30;
 std::string in_words(const Estimate& estimate) {
   if (!estimate.identified) return "not identified";
   const auto [low, high] = estimate.interval;
-  return fmt::format("{:.2f}{}{}", estimate.value, std::isnan(low) ? "" : fmt::format(" [{:.2f}, {:.2f}]", low, high),
-                     estimate.fixed ? ", fixed" : estimate.on_bound ? ", on a bound" : "");
+  return fmt::format("{:.3f}{}{}", estimate.value,
+                     std::isnan(low) ? "" : fmt::format(" [{:.3f}, {:.3f}]", low, high),
+                     estimate.fixed      ? ", fixed"
+                     : estimate.on_bound ? ", on a bound"
+                                         : "");
 }
 
 void add_findings(const Fitted& fitted, Result& result) {
@@ -183,7 +199,8 @@ void add_findings(const Fitted& fitted, Result& result) {
   for (std::size_t i = 0; i < analysis.participants.size(); ++i) {
     const ParticipantFit& fit = analysis.participants[i];
     if (!fit.skipped.empty())
-      result.summary["skipped"].push_back({{"participant", fitted.study.participants[i].name}, {"reason", fit.skipped}});
+      result.summary["skipped"].push_back(
+          {{"participant", fitted.study.participants[i].name}, {"reason", fit.skipped}});
     if (fit.senses) result.summary["participants"].push_back(participant_summary(fitted, i));
   }
 }
@@ -191,25 +208,30 @@ void add_findings(const Fitted& fitted, Result& result) {
 std::vector<TextTable> comparison_tables(const Fitted& fitted) {
   const GroupComparison& group = fitted.analysis.group.value();
   TextTable models{.title = "The models, over all participants",
-                   .caption = fmt::format("Pooled over conditions, but for one column. The last two columns treat the model as "
-                                          "differing between people, so no one person can dominate them; the probability "
-                                          "that all models are equally frequent is {:.2g}.",
-                                          group.random_effects.omnibus_risk),
-                   .header = {"Model", "Best for", "Summed BIC", "Behind the best", "Summed BIC per condition",
-                              "Expected frequency", "Protected exceedance"}};
+                   .caption = fmt::format(
+                       "Pooled over conditions, but for one column. The last two columns treat the model as "
+                       "differing between people, so no one person can dominate them; the probability "
+                       "that all models are equally frequent is {:.2g}.",
+                       group.random_effects.omnibus_risk),
+                   .header = {"Model", "Best for", "Summed BIC", "Behind the best",
+                              "Summed BIC per condition", "Expected frequency", "Protected exceedance"}};
   for (std::size_t k = 0; k < group.models.size(); ++k) {
     const double split = group.summed_bic_per_condition[k];
-    models.rows.push_back({described(group.models[k]), std::to_string(group.wins[k]), fmt::format("{:.1f}", group.summed_bic[k]),
-                           k == group.best() ? "" : evidence(group.summed_bic[k] - group.summed_bic[group.best()]),
-                           std::isnan(split) ? "" : fmt::format("{:.1f}", split),
-                           fmt::format("{:.2f}", group.random_effects.frequency[k]),
-                           fmt::format("{:.3f}", group.random_effects.protected_exceedance[k])});
+    models.rows.push_back(
+        {described(group.models[k]), std::to_string(group.wins[k]),
+         fmt::format("{:.1f}", group.summed_bic[k]),
+         k == group.best() ? "" : evidence(group.summed_bic[k] - group.summed_bic[group.best()]),
+         std::isnan(split) ? "" : fmt::format("{:.1f}", split),
+         fmt::format("{:.2f}", group.random_effects.frequency[k]),
+         fmt::format("{:.3f}", group.random_effects.protected_exceedance[k])});
   }
-  TextTable people{.title = "Each participant's best model",
-                   .caption = "BIC differences of 2, 6 and 10 are positive, strong and decisive evidence. Brackets hold 95% "
-                              "profile-likelihood intervals.",
-                   .header = {"Participant", "Trials", "Best", "Lead in BIC", "P(C)", "ξ", "Differs by condition (BIC)"},
-                   .folded = group.participants > kMostUnfoldedRows};
+  TextTable people{
+      .title = "Each participant's best model",
+      .caption =
+          "BIC differences of 2, 6 and 10 are positive, strong and decisive evidence. Brackets hold 95% "
+          "profile-likelihood intervals.",
+      .header = {"Participant", "Trials", "Best", "Lead in BIC", "P(C)", "ξ", "Differs by condition (BIC)"},
+      .folded = group.participants > kMostUnfoldedRows};
   for (std::size_t i = 0; i < fitted.study.participants.size(); ++i) {
     const ParticipantFit& fit = fitted.analysis.participants[i];
     if (fit.two_cue.empty()) continue;
@@ -217,27 +239,34 @@ std::vector<TextTable> comparison_tables(const Fitted& fitted) {
     const auto& [condition, p_common, xi] = best.estimates.front();
     const std::optional<Lead> lead = fit.lead();
     const std::optional<double> gain = fit.gain_per_condition(best.model);
-    people.rows.push_back({fitted.study.participants[i].name, std::to_string(best.score.trials),
-                           fmt::format("{}{}", name_of(best.model), best.score.converged ? "" : ", not converged"),
-                           lead ? fmt::format("{}, over {}", evidence(lead->bic_difference), name_of(lead->rival)) : "",
-                           p_common ? in_words(*p_common) : "", xi ? in_words(*xi) : "", gain && xi ? verdict(*gain) : ""});
+    people.rows.push_back(
+        {fitted.study.participants[i].name, std::to_string(best.score.trials),
+         fmt::format("{}{}", name_of(best.model), best.score.converged ? "" : ", not converged"),
+         lead ? fmt::format("{}, over {}", evidence(lead->bic_difference), name_of(lead->rival)) : "",
+         p_common ? in_words(*p_common) : "", xi ? in_words(*xi) : "", gain && xi ? verdict(*gain) : ""});
   }
   return {models, people};
 }
 
 std::vector<TextTable> one_cue_tables(const Fitted& fitted) {
-  TextTable trends{.title = "Do bias and dispersion change across conditions?",
-                   .caption = "Within participants: a slope over the numbers in the conditions' names, or else a mean for "
-                              "each condition, against no change.",
-                   .header = {"Measure", "Cue", "Slope", "Evidence for a change (BIC)"}};
+  TextTable trends{
+      .title = "Do bias and dispersion change across conditions?",
+      .caption =
+          "Within participants: a slope over the numbers in the conditions' names, or else a mean for "
+          "each condition, against no change.",
+      .header = {"Measure", "Cue", "Slope", "Evidence for a change (BIC)"}};
   for (const Trend& trend : fitted.analysis.trends) {
     if (fitted.study.conditions.size() < 2) break;
-    trends.rows.push_back({trend.measure == Measure::beta1 ? "Bias, β₁" : "Total dispersion (°)", std::string(name_of(trend.cue)),
-                           std::isnan(trend.slope) ? "" : fmt::format("{:+.3g}", trend.slope), verdict(trend.bic_gain)});
+    trends.rows.push_back({trend.measure == Measure::beta1 ? "Bias, β₁" : "Total dispersion (°)",
+                           std::string(name_of(trend.cue)),
+                           std::isnan(trend.slope) ? "" : fmt::format("{:+.3g}", trend.slope),
+                           verdict(trend.bic_gain)});
   }
-  TextTable people{.title = "Each participant's one-cue model",
-                   .caption = "The null model has no bias and one constant κ for each cue. parameters.csv has every estimate.",
-                   .header = {"Participant", "Trials", "Free per condition", "Lead in BIC over the null model", "β₀ (°)"}};
+  TextTable people{
+      .title = "Each participant's one-cue model",
+      .caption =
+          "The null model has no bias and one constant κ for each cue. parameters.csv has every estimate.",
+      .header = {"Participant", "Trials", "Free per condition", "Lead in BIC over the null model", "β₀ (°)"}};
   for (std::size_t i = 0; i < fitted.study.participants.size(); ++i) {
     if (!fitted.analysis.participants[i].one_cue) continue;
     const OneCueFit& fit = fitted.analysis.participants[i].one_cue.value();

@@ -15,7 +15,8 @@ constexpr double kEmpty = NAN;
 /// A table's rows for one participant.
 using AddRows = void (*)(const Fitted&, const Participant&, const ParticipantFit&, TableRows&);
 
-void add_models(const Fitted& /*fitted*/, const Participant& participant, const ParticipantFit& found, TableRows& rows) {
+void add_models(const Fitted& /*fitted*/, const Participant& participant, const ParticipantFit& found,
+                TableRows& rows) {
   for (const TwoCueFit& fit : found.two_cue) {
     const auto pooled = [&](const std::optional<Estimate>& estimate) {
       return estimate && !fit.per_condition ? estimate->value : kEmpty;
@@ -36,9 +37,11 @@ void add_models(const Fitted& /*fitted*/, const Participant& participant, const 
   }
 }
 
-void add_parameters(const Fitted& fitted, const Participant& participant, const ParticipantFit& found, TableRows& rows) {
-  const auto add = [&](std::string_view model, bool per_condition, std::string_view parameter, std::string_view cue,
-                       std::optional<std::size_t> condition, const Estimate& estimate, bool converged) {
+void add_parameters(const Fitted& fitted, const Participant& participant, const ParticipantFit& found,
+                    TableRows& rows) {
+  const auto add = [&](std::string_view model, bool per_condition, std::string_view parameter,
+                       std::string_view cue, std::optional<std::size_t> condition, const Estimate& estimate,
+                       bool converged) {
     rows.add({{"participant", participant.name},
               {"model", model},
               {"per_condition", per_condition},
@@ -61,13 +64,15 @@ void add_parameters(const Fitted& fitted, const Participant& participant, const 
   }
   for (const TwoCueFit& fit : found.two_cue) {
     for (const auto& [condition, p_common, xi] : fit.estimates) {
-      if (p_common) add(name_of(fit.model), fit.per_condition, "p_common", "", condition, *p_common, fit.score.converged);
+      if (p_common)
+        add(name_of(fit.model), fit.per_condition, "p_common", "", condition, *p_common, fit.score.converged);
       if (xi) add(name_of(fit.model), fit.per_condition, "xi", "", condition, *xi, fit.score.converged);
     }
   }
 }
 
-void add_variants(const Fitted& /*fitted*/, const Participant& participant, const ParticipantFit& found, TableRows& rows) {
+void add_variants(const Fitted& /*fitted*/, const Participant& participant, const ParticipantFit& found,
+                  TableRows& rows) {
   const auto add = [&](std::string_view model, std::string_view varying, const Score& score, bool chosen) {
     rows.add({{"participant", participant.name},
               {"model", model},
@@ -109,7 +114,8 @@ Table flagged_trials(const Fitted& fitted) {
       const auto strategy = fit != nullptr ? fit->strategy(trials[i].condition) : std::nullopt;
       if (!strategy || !trials[i].has_both_cues()) continue;
       const Observation signals = observe(found.senses.value(), trials[i]);
-      p_common.back() = static_cast<float>(probability_of_one_cause(signals.visual, signals.inertial, strategy->p_common));
+      p_common.back() =
+          static_cast<float>(probability_of_one_cause(signals.visual, signals.inertial, strategy->p_common));
     }
   }
   Table table = trials_table(fitted.study);
@@ -153,7 +159,9 @@ Table trends_table(const Fitted& fitted) {
 
 }  // namespace
 
-std::string_view name_of(Measure measure) { return measure == Measure::beta1 ? "beta1" : "total_dispersion_deg"; }
+std::string_view name_of(Measure measure) {
+  return measure == Measure::beta1 ? "beta1" : "total_dispersion_deg";
+}
 
 void add_tables(const Fitted& fitted, Result& result) {
   const std::vector<ParticipantFit>& found = fitted.analysis.participants;
@@ -161,7 +169,8 @@ void add_tables(const Fitted& fitted, Result& result) {
       {"models", add_models}, {"parameters", add_parameters}, {"unisensory_models", add_variants}};
   for (const auto& [name, add_rows] : kByParticipant) {
     TableRows rows;
-    for (std::size_t i = 0; i < found.size(); ++i) add_rows(fitted, fitted.study.participants[i], found[i], rows);
+    for (std::size_t i = 0; i < found.size(); ++i)
+      add_rows(fitted, fitted.study.participants[i], found[i], rows);
     if (!rows.empty()) result.tables.push_back({name, rows.take()});
   }
   std::vector<std::optional<Senses>> senses(found.size());

@@ -21,9 +21,10 @@ double half_width_95_rad(double kappa) {
   return step * kSteps;
 }
 
-Panel error_panel(const Fitted& fitted, std::size_t person, const Senses& senses, Cue cue, std::size_t condition) {
+Panel error_panel(const Fitted& fitted, std::size_t person, const Senses& senses, Cue cue,
+                  std::size_t condition) {
   Trace kept{std::string(name_of(cue)), {}, colour_of(cue), Style::markers};
-  Trace outliers{"outlier", {}, colour::kVermilion, Style::markers};
+  Trace outliers{"outlier", {}, colour::kBlack, Style::markers};
   const std::vector<Trial>& trials = fitted.study.participants[person].trials;
   for (std::size_t i = 0; i < trials.size(); ++i) {
     if (!trials[i].has_only(cue) || trials[i].condition != condition) continue;
@@ -35,7 +36,8 @@ Panel error_panel(const Fitted& fitted, std::size_t person, const Senses& senses
   Trace model{"model, with 95% of responses", {evenly_spaced(-180.0, 180.0, 97), {}}, colour::kGrey};
   for (const double heading_deg : model.points.x) {
     const Signal signal = senses.signal(cue, condition, radians(heading_deg));
-    const double bias_deg = degrees(senses.beta0_rad + wrapped(signal.mean_rad - senses.beta0_rad - radians(heading_deg)));
+    const double bias_deg =
+        degrees(senses.beta0_rad + wrapped(signal.mean_rad - senses.beta0_rad - radians(heading_deg)));
     const double reach_deg = degrees(half_width_95_rad(signal.kappa));
     model.points.y.push_back(bias_deg);
     model.low.push_back(bias_deg - reach_deg);
@@ -51,10 +53,12 @@ Figure error_figure(const Fitted& fitted, std::size_t person) {
   const ParticipantFit& fit = fitted.analysis.participants[person];
   const Senses& senses = fit.one_cue ? fit.one_cue->all_free : fit.senses.value();
   const std::string& name = fitted.study.participants[person].name;
-  Figure figure{.name = "one_cue_" + name,
-                .title = "One cue: errors of participant " + name,
-                .caption = fmt::format("Response minus heading, with {} (the paper's Figure 1). --show draws other participants.",
-                                       fit.one_cue ? "every parameter free per condition" : "the supplied parameters")};
+  Figure figure{
+      .name = "one_cue_" + name,
+      .title = "One cue: errors of participant " + name,
+      .caption = fmt::format("Response minus heading, with {} (the paper's Figure 1). Far outliers are drawn "
+                             "at the edge. --show draws other participants.",
+                             fit.one_cue ? "every parameter free per condition" : "the supplied parameters")};
   double reach_deg = 1.0;
   for (const Cue cue : kCues) {
     std::size_t count = 0;
@@ -62,15 +66,18 @@ Figure error_figure(const Fitted& fitted, std::size_t person) {
       if (count == kMostConditionPanels) break;
       ++count;
       const Panel& panel = figure.panels.emplace_back(error_panel(fitted, person, senses, cue, condition));
-      for (const auto* values : {&panel.traces[0].low, &panel.traces[0].high, &panel.traces[1].points.y, &panel.traces[2].points.y}) {
-        for (const double value : *values) reach_deg = std::max(reach_deg, 1.05 * std::abs(value));
+      for (const auto* values : {&panel.traces[0].low, &panel.traces[0].high, &panel.traces[1].points.y}) {
+        for (const double value : *values) reach_deg = std::max(reach_deg, 1.15 * std::abs(value));
       }
     }
     figure.columns = std::max(figure.columns, std::min<std::size_t>(count, 3));
   }
   if (figure.panels.size() == 2) figure.columns = 2;
   for (std::size_t i = 0; i < figure.panels.size(); ++i) {
-    figure.panels[i].y.range = {{-reach_deg, reach_deg}};
+    std::vector<Trace>& traces = figure.panels[i].traces;
+    for (double& error_deg : traces.back().points.y) error_deg = std::clamp(error_deg, -reach_deg, reach_deg);
+    std::erase_if(traces, [](const Trace& trace) { return trace.points.x.empty(); });
+    figure.panels[i].y.range = {{-1.05 * reach_deg, 1.05 * reach_deg}};
     if (i % figure.columns != 0) figure.panels[i].y.label.clear();
   }
   return figure;
@@ -81,7 +88,8 @@ Figure trend_figure(const Fitted& fitted) {
   Figure figure{.name = "trends",
                 .title = "One cue: bias and dispersion across conditions",
                 .caption = "Mean and standard deviation over participants (the paper's Figure 2).",
-                .panels = {{.x = conditions, .y = {.label = "Bias, β₁\nabove 1: away from fore-aft", .least_span = 0.1}},
+                .panels = {{.x = conditions,
+                            .y = {.label = "Bias, β₁\nabove 1: away from fore-aft", .least_span = 0.1}},
                            {.x = conditions, .y = {.label = "Total dispersion (°)", .least_span = 1.0}}},
                 .columns = 2,
                 .panel_height_px = 280};

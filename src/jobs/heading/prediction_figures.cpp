@@ -13,6 +13,7 @@
 namespace vestib::heading {
 namespace {
 
+constexpr std::string_view kPaleGrey = "#c8c8c8";
 constexpr std::size_t kDraws = 60000;  ///< for each model, over all participants
 
 /// Both are measured back from the visual heading, as in the paper's Figure S1.
@@ -23,7 +24,8 @@ struct Response {
 
 Response response_to(const Trial& trial, double response_rad) {
   const double visual_rad = trial.heading_rad[kVisual].value();
-  return {degrees(wrapped(visual_rad - trial.heading_rad[kInertial].value())), degrees(wrapped(visual_rad - response_rad))};
+  return {degrees(wrapped(visual_rad - trial.heading_rad[kInertial].value())),
+          degrees(wrapped(visual_rad - response_rad))};
 }
 
 struct Responses {
@@ -31,7 +33,8 @@ struct Responses {
   std::array<std::vector<Response>, kModels.size()> simulated;
 };
 
-Responses responses_of(const Fitted& fitted, std::size_t person, std::size_t repeats, const RandomStream& random) {
+Responses responses_of(const Fitted& fitted, std::size_t person, std::size_t repeats,
+                       const RandomStream& random) {
   const ParticipantFit& fit = fitted.analysis.participants[person];
   const std::vector<Trial>& trials = fitted.study.participants[person].trials;
   Responses responses;
@@ -42,9 +45,10 @@ Responses responses_of(const Fitted& fitted, std::size_t person, std::size_t rep
     for (const Model model : fitted.settings.models) {
       const Strategy strategy = fit.find(model, false)->strategy(trials[i].condition).value();
       for (std::size_t draw = i * repeats; draw < (i + 1) * repeats; ++draw) {
-        const double response_rad = random.uniform(draw) < fit.senses.value().lapse
-                                        ? draw_von_mises(0.0, random.branch(draw))
-                                        : draw_response(signals.visual, signals.inertial, strategy, random.branch(draw));
+        const double response_rad =
+            random.uniform(draw) < fit.senses.value().lapse
+                ? draw_von_mises(0.0, random.branch(draw))
+                : draw_response(signals.visual, signals.inertial, strategy, random.branch(draw));
         responses.simulated[index_of(model)].push_back(response_to(trials[i], response_rad));
       }
     }
@@ -52,14 +56,12 @@ Responses responses_of(const Fitted& fitted, std::size_t person, std::size_t rep
   return responses;
 }
 
-Trace dots(const std::vector<Response>& responses, std::string_view colour) {
+void add_dots(const std::vector<Response>& responses, Points& points) {
   constexpr std::size_t kMostDots = 600;
-  Trace trace{"", {}, colour, Style::markers};
   for (std::size_t i = 0; i < responses.size(); i += 1 + responses.size() / kMostDots) {
-    trace.points.x.push_back(responses[i].discrepancy_deg);
-    trace.points.y.push_back(responses[i].bias_deg);
+    points.x.push_back(responses[i].discrepancy_deg);
+    points.y.push_back(responses[i].bias_deg);
   }
-  return trace;
 }
 
 double widest_discrepancy_deg(const std::vector<Response>& responses) {
@@ -89,38 +91,47 @@ Points mean_bias(const std::vector<Response>& responses) {
   return points;
 }
 
-Figure mean_figure(const Fitted& fitted, const std::vector<Responses>& people, const std::vector<std::size_t>& shown) {
-  Figure figure{.name = "predicted_means",
-                .title = "Two cues: each model's mean prediction over the responses",
-                .caption = "A response at 0 follows the visual cue, and one on the diagonal the inertial. Lines are the "
-                           "means of each pooled fit's simulated responses to the same trials.",
-                .columns = std::min<std::size_t>(shown.size(), 3),
-                .shared_x = shown.size() % 3 == 0,
-                .panel_height_px = shown.size() > 3 ? 200 : 340};
+Figure mean_figure(const Fitted& fitted, const std::vector<Responses>& people,
+                   const std::vector<std::size_t>& shown) {
+  Figure figure{
+      .name = "predicted_means",
+      .title = "Two cues: each model's mean prediction over the responses",
+      .caption =
+          "A response at 0 follows the visual cue, and one on the diagonal the inertial. Lines are the "
+          "means of each pooled fit's simulated responses to the same trials.",
+      .columns = std::min<std::size_t>(shown.size(), 3),
+      .shared_x = shown.size() % 3 == 0,
+      .panel_height_px = shown.size() > 3 ? 200 : 340};
   for (const std::size_t person : shown) {
     const Responses& own = people[person];
     Panel panel{.title = fmt::format("{}: {} is best", fitted.study.participants[person].name,
                                      name_of(fitted.analysis.participants[person].best_pooled()->model)),
                 .x = {"Visual − inertial (°)"},
                 .y = {figure.panels.size() % figure.columns == 0 ? "Visual − response (°)" : ""},
-                .traces = {dots(own.actual, "#c8c8c8"), {"mean response", mean_bias(own.actual), colour::kBlue, Style::markers}}};
+                .traces = {{"", {}, kPaleGrey, Style::markers},
+                           {"mean response", mean_bias(own.actual), colour::kBlue, Style::markers}}};
+    add_dots(own.actual, panel.traces.front().points);
     for (const Model model : fitted.settings.models)
-      panel.traces.push_back({std::string(name_of(model)), mean_bias(own.simulated[index_of(model)]), colour_of(model)});
+      panel.traces.push_back(
+          {std::string(name_of(model)), mean_bias(own.simulated[index_of(model)]), colour_of(model)});
     figure.panels.push_back(std::move(panel));
   }
   return figure;
 }
 
 /// The density of responses toward the inertial cue, on trials whose discrepancy is of these sizes.
-Points histogram(const std::vector<Response>& responses, const Interval& sizes_deg, const std::vector<double>& centres_deg) {
+Points histogram(const std::vector<Response>& responses, const Interval& sizes_deg,
+                 const std::vector<double>& centres_deg) {
   const double width_deg = centres_deg[1] - centres_deg[0];
   Points points{centres_deg, std::vector(centres_deg.size(), 0.0)};
   double count = 0.0;
   for (const auto [discrepancy_deg, bias_deg] : responses) {
     if (!sizes_deg.contains(std::abs(discrepancy_deg))) continue;
     ++count;
-    const double bin = std::round(((discrepancy_deg < 0.0 ? -bias_deg : bias_deg) - centres_deg[0]) / width_deg);
-    if (bin >= 0.0 && bin < static_cast<double>(centres_deg.size())) ++points.y[static_cast<std::size_t>(bin)];
+    const double bin =
+        std::round(((discrepancy_deg < 0.0 ? -bias_deg : bias_deg) - centres_deg[0]) / width_deg);
+    if (bin >= 0.0 && bin < static_cast<double>(centres_deg.size()))
+      ++points.y[static_cast<std::size_t>(bin)];
   }
   for (double& density : points.y) density *= 100.0 / (count * width_deg);
   return points;
@@ -138,27 +149,32 @@ Figure distribution_figure(const Fitted& fitted, const std::vector<Responses>& p
     sizes_deg.push_back(std::abs(discrepancy_deg));
     toward_deg.push_back(discrepancy_deg < 0.0 ? -bias_deg : bias_deg);
   }
-  const std::vector<double> centres_deg = evenly_spaced(quantile(toward_deg, 0.002) - 3.0, quantile(toward_deg, 0.998) + 3.0,
-                                                        all.actual.size() > 1000 ? 41 : 25);
-  Figure figure{.name = "predicted_distributions",
-                .title = "Two cues: where people pointed, and where each model would",
-                .caption = "All participants' responses, by the size of the discrepancy, and each pooled fit's simulated "
-                           "responses to the same trials. The visual cue is at 0, and the inertial in the shaded stretch.",
-                .panel_height_px = 300};
+  const std::vector<double> centres_deg =
+      evenly_spaced(quantile(toward_deg, 0.002) - 3.0, quantile(toward_deg, 0.998) + 3.0,
+                    all.actual.size() > 1000 ? 41 : 25);
+  Figure figure{
+      .name = "predicted_distributions",
+      .title = "Two cues: where people pointed, and where each model would",
+      .caption =
+          "All participants' responses, by the size of the discrepancy, and each pooled fit's simulated "
+          "responses to the same trials. The visual cue is at 0, and the inertial in the shaded stretch.",
+      .panel_height_px = 300};
   double covered_deg = -1.0;
   for (const double share : {1.0 / 3.0, 2.0 / 3.0, 1.0}) {
     Interval sizes = {HUGE_VAL, quantile(sizes_deg, share) + 1e-6};
-    for (const double size : sizes_deg) sizes.low = size > covered_deg ? std::min(sizes.low, size) : sizes.low;
+    for (const double size : sizes_deg)
+      sizes.low = size > covered_deg ? std::min(sizes.low, size) : sizes.low;
     if (sizes.low > sizes.high) continue;  // a design with few discrepancies
     covered_deg = sizes.high;
     Panel panel{.title = fmt::format("{:.0f}° to {:.0f}° apart", sizes.low, sizes.high),
                 .x = {"Response toward inertial (°)"},
                 .y = {figure.panels.empty() ? "Responses (% per degree)" : ""},
-                .traces = {{"responses", histogram(all.actual, sizes, centres_deg), "#c8c8c8", Style::bars}},
+                .traces = {{"responses", histogram(all.actual, sizes, centres_deg), kPaleGrey, Style::bars}},
                 .bands = {{sizes.low, sizes.high, "", colour_of(kInertial)}}};
     for (const Model model : fitted.settings.models) {
-      panel.traces.push_back(
-          {std::string(name_of(model)), histogram(all.simulated[index_of(model)], sizes, centres_deg), colour_of(model)});
+      panel.traces.push_back({std::string(name_of(model)),
+                              histogram(all.simulated[index_of(model)], sizes, centres_deg),
+                              colour_of(model)});
     }
     figure.panels.push_back(std::move(panel));
   }
@@ -169,23 +185,31 @@ Figure distribution_figure(const Fitted& fitted, const std::vector<Responses>& p
 }  // namespace
 
 Figure discrepancy_figure(const Study& study) {
-  Panel panel{.x = {"Discrepancy: visual − inertial heading (°)"}, .y = {"Bias: visual heading − response (°)"}};
+  Panel panel{.x = {"Discrepancy: visual − inertial heading (°)"},
+              .y = {"Bias: visual heading − response (°)"}};
+  constexpr std::size_t kColours = 8;
   double reach_deg = 0.0;
+  std::size_t drawn = 0;
   for (const Participant& participant : study.participants) {
     std::vector<Response> responses;
     for (const Trial& trial : participant.trials) {
       if (trial.has_both_cues()) responses.push_back(response_to(trial, trial.response_rad));
     }
-    if (responses.empty() || panel.traces.size() == kMostShown) continue;
+    if (responses.empty() || drawn == kMostShown) continue;
     reach_deg = std::max(reach_deg, widest_discrepancy_deg(responses));
-    panel.traces.push_back(dots(responses, colour::series(panel.traces.size())));
+    if (drawn < kColours) panel.traces.push_back({"", {}, colour::series(drawn), Style::markers});
+    add_dots(responses, panel.traces[drawn++ % kColours].points);
   }
-  panel.traces.push_back({"follows the visual cue", {{-reach_deg, reach_deg}, {0.0, 0.0}}, colour_of(kVisual)});
-  panel.traces.push_back({"follows the inertial cue", {{-reach_deg, reach_deg}, {-reach_deg, reach_deg}}, colour_of(kInertial)});
+  panel.traces.push_back(
+      {"follows the visual cue", {{-reach_deg, reach_deg}, {0.0, 0.0}}, colour_of(kVisual)});
+  panel.traces.push_back(
+      {"follows the inertial cue", {{-reach_deg, reach_deg}, {-reach_deg, reach_deg}}, colour_of(kInertial)});
   return {.name = "discrepancy",
           .title = "Two cues: bias against discrepancy",
-          .caption = fmt::format("A colour for each participant{} (the paper's Figure S1).",
-                                 study.participants.size() > kMostShown ? fmt::format(" of the first {}", kMostShown) : ""),
+          .caption = fmt::format("Two-cue responses{}, coloured by participant (the paper's Figure S1).",
+                                 study.participants.size() > kMostShown
+                                     ? fmt::format(" of the first {} participants", kMostShown)
+                                     : ""),
           .panels = {panel},
           .panel_height_px = 420};
 }
@@ -202,7 +226,9 @@ std::vector<Figure> prediction_figures(const Fitted& fitted, const std::vector<s
     if (shown.empty() ? drawn.size() < kShownByDefault : std::ranges::count(shown, i) > 0) drawn.push_back(i);
   }
   std::vector<Responses> people(fits.size());
-  parallel_for(people.size(), [&](std::size_t i) { people[i] = responses_of(fitted, i, 1 + kDraws / trials, random.branch(i)); });
+  parallel_for(people.size(), [&](std::size_t i) {
+    people[i] = responses_of(fitted, i, 1 + kDraws / trials, random.branch(i));
+  });
   std::vector<Figure> figures = {distribution_figure(fitted, people)};
   if (!drawn.empty()) figures.push_back(mean_figure(fitted, people, drawn));
   figures.push_back(discrepancy_figure(fitted.study));

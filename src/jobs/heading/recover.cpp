@@ -30,15 +30,19 @@ std::string label_of(const RecoveredParameter& parameter) {
   return parameter.cue ? fmt::format("{}_{}", name_of(*parameter.cue), parameter.name) : parameter.name;
 }
 
-bool is_two_cue(const RecoveredParameter& parameter) { return parameter.name == "p_common" || parameter.name == "xi"; }
+bool is_two_cue(const RecoveredParameter& parameter) {
+  return parameter.name == "p_common" || parameter.name == "xi";
+}
 
 std::vector<Tally> tally(const std::vector<RecoveredPerson>& people) {
   std::vector<Tally> tallies;
   for (const RecoveredPerson& person : people) {
     for (const RecoveredParameter& parameter : person.parameters) {
-      Tally key{std::string(is_two_cue(parameter) ? name_of(person.truth) : "unisensory"), label_of(parameter)};
-      const auto found = std::ranges::find_if(
-          tallies, [&](const Tally& each) { return each.model == key.model && each.parameter == key.parameter; });
+      Tally key{std::string(is_two_cue(parameter) ? name_of(person.truth) : "unisensory"),
+                label_of(parameter)};
+      const auto found = std::ranges::find_if(tallies, [&](const Tally& each) {
+        return each.model == key.model && each.parameter == key.parameter;
+      });
       (found == tallies.end() ? tallies.emplace_back(std::move(key)) : *found).cases.push_back(&parameter);
     }
   }
@@ -47,7 +51,8 @@ std::vector<Tally> tally(const std::vector<RecoveredPerson>& people) {
 }
 
 /// Returns the share of each model's people for whom it was chosen.
-std::vector<double> add_confusion(const std::vector<RecoveredPerson>& people, const std::vector<Model>& models, Result& result) {
+std::vector<double> add_confusion(const std::vector<RecoveredPerson>& people,
+                                  const std::vector<Model>& models, Result& result) {
   const std::size_t each = people.size() / models.size();
   Heatmap map{.label = "Share of people", .range = {{0.0, 1.0}}};
   TextTable shown{.title = "The same, in numbers", .header = {"True model"}};
@@ -61,10 +66,15 @@ std::vector<double> add_confusion(const std::vector<RecoveredPerson>& people, co
     shown.rows.push_back({names.back()});
     map.z.emplace_back();
     for (const Model chosen : models) {
-      const auto count = static_cast<std::size_t>(std::ranges::count_if(
-          people, [&](const RecoveredPerson& person) { return person.truth == truth && person.chosen == chosen; }));
+      const auto count =
+          static_cast<std::size_t>(std::ranges::count_if(people, [&](const RecoveredPerson& person) {
+            return person.truth == truth && person.chosen == chosen;
+          }));
       const double share = static_cast<double>(count) / static_cast<double>(each);
-      rows.add({{"true_model", name_of(truth)}, {"chosen_model", name_of(chosen)}, {"people", count}, {"share", share}});
+      rows.add({{"true_model", name_of(truth)},
+                {"chosen_model", name_of(chosen)},
+                {"people", count},
+                {"share", share}});
       result.summary["confusion"][names.back()][std::string(name_of(chosen))] = share;
       shown.rows.back().push_back(fmt::format("{:.0f}%", 100.0 * share));
       map.z.back().push_back(share);
@@ -87,20 +97,32 @@ std::vector<double> add_confusion(const std::vector<RecoveredPerson>& people, co
 
 void add_recovery(const std::vector<Tally>& tallies, Result& result) {
   TextTable shown{.title = "How well the parameters come back",
-                  .caption = "From the true two-cue model, and the chosen one-cue model. Intervals aim to hold the truth 95% of the time.",
-                  .header = {"Model", "Parameter", "Mean error", "RMS error", "Mean width of interval", "Holds the truth"}};
+                  .caption =
+                      "From the true two-cue model, and the chosen one-cue model. Intervals aim to hold the "
+                      "truth 95% of the time. One-cue intervals fall short where the BIC pools conditions "
+                      "that truly differ a little; heading.variant=free avoids that.",
+                  .header = {"Model", "Parameter", "Mean error", "RMS error", "Mean width of interval",
+                             "Holds the truth"}};
   Figure figure{.name = "recovery", .title = "Estimates against the truth", .columns = 3};
   TableRows rows;
   for (const Tally& each : tallies) {
     const double bias = each.mean_of([](const Estimate& found, double truth) { return found.value - truth; });
-    const double rms = std::sqrt(each.mean_of([](const Estimate& found, double truth) { return std::pow(found.value - truth, 2); }));
-    const double width = each.mean_of([](const Estimate& found, double) { return found.interval.high - found.interval.low; });
+    const double rms = std::sqrt(
+        each.mean_of([](const Estimate& found, double truth) { return std::pow(found.value - truth, 2); }));
+    const double width =
+        each.mean_of([](const Estimate& found, double) { return found.interval.high - found.interval.low; });
     const double coverage = each.mean_of([](const Estimate& found, double truth) {
       return std::isnan(found.interval.low) ? NAN : found.interval.contains(truth) ? 1.0 : 0.0;
     });
-    rows.add({{"model", each.model}, {"parameter", each.parameter}, {"estimates", each.cases.size()}, {"mean_error", bias},
-              {"rms_error", rms}, {"mean_interval_width", width}, {"coverage", coverage}});
-    shown.rows.push_back({each.model, each.parameter, fmt::format("{:+.2g}", bias), fmt::format("{:.3g}", rms),
+    rows.add({{"model", each.model},
+              {"parameter", each.parameter},
+              {"estimates", each.cases.size()},
+              {"mean_error", bias},
+              {"rms_error", rms},
+              {"mean_interval_width", width},
+              {"coverage", coverage}});
+    shown.rows.push_back({each.model, each.parameter, fmt::format("{:+.2g}", bias),
+                          fmt::format("{:.3g}", rms),
                           std::isnan(width) ? "no interval" : fmt::format("{:.3g}", width),
                           std::isnan(coverage) ? "" : fmt::format("{:.1f}%", 100.0 * coverage)});
     if (!is_two_cue(*each.cases.front())) continue;
@@ -119,21 +141,23 @@ void add_recovery(const std::vector<Tally>& tallies, Result& result) {
   result.report.sections.emplace_back(std::move(shown));
 }
 
-Table estimates_table(const std::vector<RecoveredPerson>& people, const std::vector<std::string>& conditions) {
+Table estimates_table(const std::vector<RecoveredPerson>& people,
+                      const std::vector<std::string>& conditions) {
   TableRows rows;
   for (std::size_t i = 0; i < people.size(); ++i) {
     for (const RecoveredParameter& parameter : people[i].parameters) {
-      rows.add({{"person", i + 1},
-                {"true_model", name_of(people[i].truth)},
-                {"chosen_model", name_of(people[i].chosen)},
-                {"parameter", label_of(parameter)},
-                {"condition", parameter.condition ? std::string_view(conditions[*parameter.condition]) : kUnnamed},
-                {"truth", parameter.truth},
-                {"estimate", parameter.estimate.value},
-                {"low", parameter.estimate.interval.low},
-                {"high", parameter.estimate.interval.high},
-                {"on_bound", parameter.estimate.on_bound},
-                {"identified", parameter.estimate.identified}});
+      rows.add(
+          {{"person", i + 1},
+           {"true_model", name_of(people[i].truth)},
+           {"chosen_model", name_of(people[i].chosen)},
+           {"parameter", label_of(parameter)},
+           {"condition", parameter.condition ? std::string_view(conditions[*parameter.condition]) : kUnnamed},
+           {"truth", parameter.truth},
+           {"estimate", parameter.estimate.value},
+           {"low", parameter.estimate.interval.low},
+           {"high", parameter.estimate.interval.high},
+           {"on_bound", parameter.estimate.on_bound},
+           {"identified", parameter.estimate.identified}});
     }
   }
   return rows.take();
@@ -162,24 +186,28 @@ Result run_recover(const Options& options, Progress& progress) {
   const std::vector<double> correct = add_confusion(people, settings.models, result);
   add_recovery(tally(people), result);
   result.tables.push_back({"estimates", estimates_table(people, study.conditions())});
-  const auto hits = std::ranges::count_if(people, [](const RecoveredPerson& person) { return person.truth == person.chosen; });
+  const auto hits = std::ranges::count_if(
+      people, [](const RecoveredPerson& person) { return person.truth == person.chosen; });
   const double share = static_cast<double>(hits) / static_cast<double>(people.size());
   const auto worst = std::ranges::min_element(correct);
   result.summary["share_recovered"] = share;
   result.report.title = "Heading: what a design can recover";
-  result.report.finding = fmt::format("In {}, the BIC chooses the true model for {:.0f}% of {}.", study.design_in_words(),
-                                      100.0 * share, counted(people.size(), "simulated participant"));
+  result.report.finding =
+      fmt::format("In {}, the BIC chooses the true model for {:.0f}% of {}.", study.design_in_words(),
+                  100.0 * share, counted(people.size(), "simulated participant"));
   if (*worst < 1.0) {
     result.report.finding += fmt::format(" {} is the hardest to recognise, at {:.0f}%.",
                                          name_of(settings.models[worst - correct.begin()]), 100.0 * *worst);
   }
   result.report.notes.push_back(study.senses_in_words());
   if (!truth.p_common || !truth.xi) {
-    result.report.notes.push_back(fmt::format("A P(C) or ξ that was not set is drawn evenly from {} to {} for each person.",
-                                              kDrawnRange.low, kDrawnRange.high));
+    result.report.notes.push_back(
+        fmt::format("A P(C) or ξ that was not set is drawn evenly from {} to {} for each person.",
+                    kDrawnRange.low, kDrawnRange.high));
   }
-  result.report.notes.push_back(fmt::format("With --people {}, a model's share has a standard error of up to {:.0f} points.",
-                                            plan.people, 50.0 / std::sqrt(static_cast<double>(plan.people))));
+  result.report.notes.push_back(
+      fmt::format("With --people {}, a model's share has a standard error of up to {:.0f} points.",
+                  plan.people, 50.0 / std::sqrt(static_cast<double>(plan.people))));
   return result;
 }
 

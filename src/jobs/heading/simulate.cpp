@@ -14,21 +14,25 @@ namespace vestib::heading {
 namespace {
 
 /// The value for each condition: from the option's list if there is one, or else `otherwise`.
-std::vector<double> by_condition(const Options& options, const std::string& name, std::size_t conditions, double otherwise) {
+std::vector<double> by_condition(const Options& options, const std::string& name, std::size_t conditions,
+                                 double otherwise) {
   if (!options.has(name)) return std::vector(conditions, otherwise);
   std::vector<double> values;
   for (const std::string& piece : split(options.named.at(name), ','))
     values.push_back(Options{.named = {{name, piece}}}.number(name, 0, 1).value_or(otherwise));
   if (values.size() == 1) return std::vector(conditions, values.front());
   if (values.size() == conditions) return values;
-  throw InputError(fmt::format("--{} takes one number, or one for each of the design's {}", name, counted(conditions, "condition")));
+  throw InputError(fmt::format("--{} takes one number, or one for each of the design's {}", name,
+                               counted(conditions, "condition")));
 }
 
-std::vector<Strategy> chosen_strategies(const Options& options, const GivenValues& given, const StudyPlan& plan) {
+std::vector<Strategy> chosen_strategies(const Options& options, const GivenValues& given,
+                                        const StudyPlan& plan) {
   const Strategy median = median_strategies(plan.experiment())[1];
   const Model model = options.has("model") ? model_named("model", options.named.at("model")) : median.model;
   const std::size_t conditions = plan.conditions().size();
-  const std::vector<double> p_common = by_condition(options, "p-common", conditions, given.p_common.value_or(median.p_common));
+  const std::vector<double> p_common =
+      by_condition(options, "p-common", conditions, given.p_common.value_or(median.p_common));
   const std::vector<double> xi = by_condition(options, "xi", conditions, given.xi.value_or(median.xi));
   std::vector<Strategy> strategies(conditions);
   for (std::size_t i = 0; i < conditions; ++i) strategies[i] = {model, p_common[i], xi[i]};
@@ -52,14 +56,16 @@ void add_profiles(Experiment experiment, Result& result) {
   Panel panel{.x = {"Time (s)"}, .y = {"Speed (m/s)"}};
   for (const MotionProfile& profile : motion_profiles(experiment)) {
     const std::string condition = paper_conditions()[panel.traces.size()];
-    const std::string example = fmt::format("heading-{}-{}", experiment == Experiment::one ? 1 : 2, condition);
+    const std::string example =
+        fmt::format("heading-{}-{}", experiment == Experiment::one ? 1 : 2, condition);
     rows.add({{"condition", condition},
               {"duration_s", profile.duration_s},
               {"distance_m", profile.distance_m()},
               {"peak_speed_m_s", profile.peak_speed_m_s},
               {"peak_acceleration_m_s2", profile.peak_acceleration_m_s2()},
               {"perceive_example", example}});
-    Trace trace{condition, {evenly_spaced(0.0, profile.duration_s, 101), {}}, colour::series(panel.traces.size())};
+    Trace trace{
+        condition, {evenly_spaced(0.0, profile.duration_s, 101), {}}, colour::series(panel.traces.size())};
     for (const double time_s : trace.points.x) trace.points.y.push_back(profile.speed_m_s(time_s));
     panel.traces.push_back(std::move(trace));
   }
@@ -67,7 +73,8 @@ void add_profiles(Experiment experiment, Result& result) {
   result.report.sections.emplace_back(
       Figure{.name = "profiles",
              .title = "The motions",
-             .caption = "Raised cosines in speed (the paper's Table 1). profiles.csv names each one's example for vestib perceive.",
+             .caption = "Raised cosines in speed (the paper's Table 1). profiles.csv names each one's "
+                        "example for vestib perceive.",
              .panels = {panel}});
 }
 
@@ -77,7 +84,8 @@ Result run_simulate(const Options& options, Progress& progress) {
   result.parameters = list_parameters(given);
   const StudyPlan plan(options, given, result, progress);
   const std::vector<Strategy> strategies = chosen_strategies(options, given, plan);
-  const std::size_t usual = plan.is_users_design() ? plan.participants() : paper_participants(plan.experiment());
+  const std::size_t usual =
+      plan.is_users_design() ? plan.participants() : paper_participants(plan.experiment());
   const std::size_t people = options.whole_number("people", 1, 100000).value_or(static_cast<int>(usual));
   plan.check_size(people);
 
@@ -88,8 +96,9 @@ Result run_simulate(const Options& options, Progress& progress) {
     const RandomStream random = RandomStream(options.seed).branch(i);
     const bool keeps_name = people <= plan.participants() && plan.name(i) != kUnnamed;
     senses[i] = plan.senses(i);
-    study.participants[i] = {keeps_name ? plan.name(i) : fmt::format("sim-{}", i + 1),
-                             respond(plan.trials(i, random.branch(0)), {plan.senses(i), strategies}, random.branch(1))};
+    study.participants[i] = {
+        keeps_name ? plan.name(i) : fmt::format("sim-{}", i + 1),
+        respond(plan.trials(i, random.branch(0)), {plan.senses(i), strategies}, random.branch(1))};
     progress.advance();
   });
 
@@ -100,9 +109,11 @@ Result run_simulate(const Options& options, Progress& progress) {
   const std::size_t trials = result.table("trials").rows();
   result.summary = {{"model", name_of(model)}, {"participants", people}, {"trials", trials}};
   result.report.title = "Simulated heading responses";
-  result.report.finding = fmt::format("Simulated {} of {} under {} ({}), in {}.", counted(trials, "trial"),
-                                      counted(people, "participant"), name_of(model), in_words(model), plan.design_in_words());
-  result.report.notes.push_back(plan.senses_in_words() + " unisensory.csv and strategy.csv hold the true values.");
+  result.report.finding =
+      fmt::format("Simulated {} of {} under {} ({}), in {}.", counted(trials, "trial"),
+                  counted(people, "participant"), name_of(model), in_words(model), plan.design_in_words());
+  result.report.notes.push_back(plan.senses_in_words() +
+                                " unisensory.csv and strategy.csv hold the true values.");
   result.report.notes.emplace_back("vestib heading fit reads trials.csv as it is.");
   if (std::ranges::any_of(study.participants.front().trials, &Trial::has_both_cues))
     result.report.sections.emplace_back(discrepancy_figure(study));
@@ -124,7 +135,8 @@ Command heading_simulate_command() {
           .options = heading::StudyPlan::with_options(
               {{"model", "NAME", "MI, SS, MA, MS or PM (default MA)"},
                {"people", "N", "How many (default: as in the experiment or the design)"},
-               {"p-common", "P,...", "P(C), or one for each condition (default: the paper's median at 4 s)", "", true},
+               {"p-common", "P,...", "P(C), or one for each condition (default: the paper's median at 4 s)",
+                "", true},
                {"xi", "P,...", "The reliance on vision, likewise", "", true}}),
           .parameters = [] { return list_parameters(heading::GivenValues()); },
           .run = heading::run_simulate};

@@ -18,7 +18,8 @@ Design chosen_design(const Options& options, Experiment experiment) {
   Design design = paper_design(experiment);
   if (const auto count = options.whole_number("one-cue-trials", 0, 100000)) design.one_cue_trials = *count;
   if (const auto count = options.whole_number("two-cue-trials", 0, 100000)) design.two_cue_trials = *count;
-  if (const auto most = options.number("discrepancy-deg", 0, 180)) design.most_discrepancy_rad = radians(*most);
+  if (const auto most = options.number("discrepancy-deg", 0, 180))
+    design.most_discrepancy_rad = radians(*most);
   if (design.one_cue_trials + design.two_cue_trials == 0)
     throw InputError("the design has no trials; raise --one-cue-trials or --two-cue-trials");
   return design;
@@ -34,45 +35,53 @@ std::vector<OptionSpec> StudyPlan::with_options(std::vector<OptionSpec> own) {
               {"discrepancy-deg", "DEG", "The largest difference between the cues (default 90)"},
               {"repeats", "N", "How often each trial of the design is run (default 1)"},
               {"unisensory", "FILE", "The true one-cue parameters, laid out as unisensory.csv"}});
-  return with_table_options(std::move(own), "participant, condition, modality, visual, inertial", "angle=rad");
+  return with_table_options(std::move(own), "participant, condition, modality, visual, inertial",
+                            "angle=rad");
 }
 
 StudyPlan::StudyPlan(const Options& options, const GivenValues& given, Result& result, Progress& progress)
-    : experiment_(static_cast<Experiment>(options.choice("experiment", {"I", "II", "1", "2"}).value_or(0) % 2)),
+    : experiment_(
+          static_cast<Experiment>(options.choice("experiment", {"I", "II", "1", "2"}).value_or(0) % 2)),
       repeats_(options.whole_number("repeats", 1, 10000).value_or(1)) {
-  const auto* changed = std::ranges::find_if(kDesignOptions, [&](const char* name) { return options.has(name); });
+  const auto* changed =
+      std::ranges::find_if(kDesignOptions, [&](const char* name) { return options.has(name); });
   if (options.inputs.empty()) {
     design_ = chosen_design(options, experiment_);
     layout_ = {paper_conditions(), {{std::string(kUnnamed), make_trials(*design_, RandomStream(0))}}};
-    design_in_words_ = fmt::format("{} design of experiment {}", changed == kDesignOptions.end() ? "the" : "a changed",
-                                   name_of(experiment_));
+    design_in_words_ =
+        fmt::format("{} design of experiment {}", changed == kDesignOptions.end() ? "the" : "a changed",
+                    name_of(experiment_));
   } else if (changed == kDesignOptions.end()) {
     layout_ = load_study(options, false, result, progress);
     design_in_words_ = "the design in " + result.inputs.front().name;
   } else {
-    throw InputError(fmt::format("--{} changes the paper's designs; a design file lists its own trials", *changed));
+    throw InputError(
+        fmt::format("--{} changes the paper's designs; a design file lists its own trials", *changed));
   }
   const std::optional<SuppliedSenses> supplied = load_senses(options, layout_, result, progress);
   for (const Participant& participant : layout_.participants) {
     if (supplied && !supplied->contains(participant.name)) {
-      throw InputError({result.inputs.back().name},
-                       participant.name == kUnnamed
-                           ? "it holds several participants; keep one, or give a design that names them"
-                           : fmt::format("it has no row for participant {}; add their rows", in_quotes(participant.name)));
+      throw InputError(
+          {result.inputs.back().name},
+          participant.name == kUnnamed
+              ? "it holds several participants; keep one, or give a design that names them"
+              : fmt::format("it has no row for participant {}; add their rows", in_quotes(participant.name)));
     }
-    senses_.push_back(with_given(supplied ? supplied->at(participant.name) : median_senses(experiment_, conditions()), given));
+    senses_.push_back(with_given(
+        supplied ? supplied->at(participant.name) : median_senses(experiment_, conditions()), given));
   }
   senses_in_words_ = fmt::format(
       "One-cue parameters that were not set are {}.",
-      supplied ? "from " + result.inputs.back().name
-               : fmt::format("the medians of experiment {} of de Winkel et al. (2017)", name_of(experiment_)));
+      supplied
+          ? "from " + result.inputs.back().name
+          : fmt::format("the medians of experiment {} of de Winkel et al. (2017)", name_of(experiment_)));
 }
 
 std::vector<Trial> StudyPlan::trials(std::size_t person, const RandomStream& random) const {
   std::vector<Trial> trials;
   for (std::size_t repeat = 0; repeat < repeats_; ++repeat) {
-    const std::vector<Trial> once =
-        design_ ? make_trials(*design_, random.branch(repeat)) : layout_.participants[person % participants()].trials;
+    const std::vector<Trial> once = design_ ? make_trials(*design_, random.branch(repeat))
+                                            : layout_.participants[person % participants()].trials;
     trials.insert(trials.end(), once.begin(), once.end());
   }
   return trials;
@@ -83,8 +92,8 @@ void StudyPlan::check_size(std::size_t people) const {
   for (std::size_t person = 0; person < people; ++person)
     trials += repeats_ * layout_.participants[person % participants()].trials.size();
   if (trials > kMostSimulatedTrials) {
-    throw InputError(fmt::format("that is {} trials, and {} is the most; ask for fewer people or trials", trials,
-                                 kMostSimulatedTrials));
+    throw InputError(fmt::format("that is {} trials, and {} is the most; ask for fewer people or trials",
+                                 trials, kMostSimulatedTrials));
   }
 }
 

@@ -23,7 +23,9 @@ class StudyPlan {
 
   /// People take the design's participants in turn, if it has several.
   std::size_t participants() const { return layout_.participants.size(); }
-  const std::string& name(std::size_t person) const { return layout_.participants[person % participants()].name; }
+  const std::string& name(std::size_t person) const {
+    return layout_.participants[person % participants()].name;
+  }
   std::vector<Trial> trials(std::size_t person, const RandomStream& random) const;
   const Senses& senses(std::size_t person) const { return senses_[person % participants()]; }
 
@@ -43,6 +45,8 @@ class StudyPlan {
   std::string design_in_words_, senses_in_words_;
 };
 
-constexpr std::string_view name_of(Experiment experiment) { return experiment == Experiment::one ? "I" : "II"; }
+constexpr std::string_view name_of(Experiment experiment) {
+  return experiment == Experiment::one ? "I" : "II";
+}
 
 }  // namespace vestib::heading
