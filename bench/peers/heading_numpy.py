@@ -45,7 +45,7 @@ def gauss_rule(nodes: int) -> tuple[Array, Array]:
 
 
 class Exact:
-    """The trapezoid rule round the circle, and Gauss's rule on either side of MS's threshold.
+    """The trapezoid rule round the circle, and Gauss's rule for MI and MS, whose integrands jump.
 
     Nodes at d and -d share their geometry, and angles are unit vectors, which spares the trigonometry.
     """
@@ -92,6 +92,12 @@ class Exact:
         density: Array = self.joint(self.terms, x * scale, y * scale).sum(axis=1) * self.step
         return density
 
+    def fused_up_to(self, edge: Array, nodes: int) -> Array:
+        points, weights = gauss_rule(nodes)
+        cos, sin = np.cos(edge * points), np.sin(edge * points)
+        density: Array = self.joint(self.linear_terms(cos, sin), *self.fuse(cos, sin)[:2]) @ weights
+        return density * edge[:, 0]
+
     def selected(self, p_common: float) -> Branches:
         target, kappa, least = self.log_i0s - logit(p_common), self.kv + self.ki, np.abs(self.kv - self.ki)
         for _ in range(4):  # Newton's method, for the fused kappa at even odds
@@ -103,9 +109,7 @@ class Exact:
             )
         edge = np.arccos(np.clip((kappa**2 - self.kv**2 - self.ki**2) / (2 * self.kv * self.ki), -1, 1))
         points, weights = gauss_rule(self.gauss_nodes)
-        inner, outer = edge * points, edge + (np.pi - edge) * points
-        cos, sin = np.cos(inner), np.sin(inner)
-        fused = self.joint(self.linear_terms(cos, sin), *self.fuse(cos, sin)[:2]) @ weights * edge[:, 0]
+        fused, outer = self.fused_up_to(edge, self.gauss_nodes), edge + (np.pi - edge) * points
         visual, inertial = self.lone(np.cos(outer), np.sin(outer))
         return fused + visual @ weights * (np.pi - edge[:, 0]), fused + inertial @ weights * (
             np.pi - edge[:, 0]
@@ -113,7 +117,7 @@ class Exact:
 
     def branches(self, model: str, p_common: float) -> Branches:
         if model == "MI":
-            return (self.fused.sum(axis=1) * self.step,) * 2
+            return (self.fused_up_to(np.full((1, 1), np.pi), 2 * self.gauss_nodes),) * 2
         if model == "SS":
             visual, inertial = np.exp(self.vx - self.kv) / self.i0v, np.exp(self.ix - self.ki) / self.i0i
             return visual[:, 0] / (2 * np.pi), inertial[:, 0] / (2 * np.pi)

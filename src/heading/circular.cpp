@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "heading/bessel-inl.h"
+#include "heading/functions-inl.h"
 
 namespace vestib::heading {
 

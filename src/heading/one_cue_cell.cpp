@@ -4,7 +4,7 @@
 #define HWY_TARGET_INCLUDE "heading/one_cue_cell.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h comes first.
-#include "heading/bessel-inl.h"
+#include "heading/functions-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace vestib::heading::HWY_NAMESPACE {
@@ -34,11 +34,11 @@ CellLikelihood cell_likelihood(const Cell& cell, const PerTerm<double>& values) 
     if (lapse > 0.0) {
       const T von_mises = exp_or_tiny(exponent) * uniform * inverse_i0;
       const T density = T(1.0 - lapse) * von_mises + T(lapse) * uniform;
-      total = total + weight * T(hn::Log(T::Tag(), density.v));
+      total = total + weight * log_of(density);
       by_lapse = by_lapse + weight / density * (uniform - von_mises);
       attentive = weight / density * T(1.0 - lapse) * von_mises;
     } else {
-      total = total + weight * (exponent + T(hn::Log(T::Tag(), (uniform * inverse_i0).v)));
+      total = total + weight * (exponent + log_of(uniform * inverse_i0));
     }
     const T by_mean = attentive * kappa * error_sine;
     const T by_kappa = attentive * (error_cosine - scaled_bessel(bessel.i1, kappa) * inverse_i0);

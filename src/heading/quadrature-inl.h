@@ -6,14 +6,10 @@
 #define VESTIB_HEADING_QUADRATURE_INL_H
 #endif
 
-#include <span>
-
-#include "heading/bessel-inl.h"
+#include "heading/functions-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace vestib::heading::HWY_NAMESPACE {
-
-using Lanes = Pack<double>;
 
 /// An integrand at x and at -x together: weight (exp(even + odd) + exp(even - odd)), with weight <= 1.
 struct Folded {
@@ -22,136 +18,176 @@ struct Folded {
   Lanes weight;
 };
 
-/// Integrates `kCount` integrands that share their nodes, each to the same relative accuracy, by halving the
-/// piece with the largest error. Nodes run in lanes.
+template <class T>
+using AtNodes = std::array<T, QuadratureRule::kNodes>;
+
+/// The log of an integral over nothing. It is finite, so that it can be subtracted.
+inline constexpr double kLogOfNothing = -1e300;
+
+/// Integrates `kCount` integrands that share their nodes, each to the same relative accuracy. Every lane is a
+/// problem of its own, and halves its own worst piece until all lanes are accurate.
 ///
 /// If `is_sharp`, exponents may pass the range of a double and a peak may hide between two nodes. Sums are
 /// then kept relative to the highest exponent, and a piece is also halved while its exponents vary so much
 /// that such a peak could matter.
-template <std::size_t kCount, class Integrand>
+template <class Integrand>
 class Quadrature {
  public:
-  using Values = std::array<double, kCount>;
+  static constexpr std::size_t kCount = Integrand::kCount;
+  using Values = std::array<Lanes, kCount>;
 
   HWY_INLINE Quadrature(const Integrand& integrand, bool is_sharp)
       : integrand_(integrand), is_sharp_(is_sharp) {
-    log_scale_.fill(is_sharp ? -HUGE_VAL : 0.0);
+    for (Lanes& scale : log_scale_) scale = Lanes(is_sharp ? kLogOfNothing : 0.0);
   }
 
-  /// The logs of the integrals from the first cut to the last.
-  HWY_INLINE Values log_integrals(std::span<const double> cuts) {
-    for (std::size_t i = 0; i + 1 < cuts.size(); ++i) evaluate(cuts[i], cuts[i + 1], count_++);
+  /// Extends the range of integration. The piece may be empty in some lanes.
+  HWY_INLINE void add(Lanes from, Lanes to) {
+    const Piece piece = evaluate(from, to);
+    pieces_.at(count_++) = piece;
+  }
+
+  /// The logs of the integrals, each plus exp(`log_known`), which counts toward their accuracy.
+  HWY_INLINE Values log_integrals(Lanes log_known) {
     while (true) {
-      Values totals{};
-      for (std::size_t i = 0; i < count_; ++i) {
-        for (std::size_t k = 0; k < kCount; ++k) totals[k] += pieces_[i].sum[k];
-      }
-      std::size_t worst = is_sharp_ ? likeliest_to_hide_a_peak(totals) : count_;
-      if (worst == count_) worst = least_accurate(totals);
-      if (worst == count_ || count_ == kMostPieces) return in_logs(totals);
-      const double from = pieces_[worst].from, to = pieces_[worst].to;
-      evaluate(from, 0.5 * (from + to), worst);
-      evaluate(0.5 * (from + to), to, count_++);
+      const Values totals = totals_with(log_known);
+      Worst worst = least_accurate(totals);
+      if (is_sharp_) prefer_hidden_peaks(in_logs(totals, log_known), worst);
+      if (!any_negative(Lanes(1.0) - worst.urgency) || count_ == kMostPieces)
+        return in_logs(totals, log_known);
+      halve(worst.index);
     }
   }
 
  private:
-  static constexpr std::size_t kMostPieces = 256;
-  static constexpr std::size_t kPacks = QuadratureRule::kNodes / kLanes<Lanes>;
-  static constexpr double kTolerance = 1e-7;
+  static constexpr std::size_t kMostPieces = 128;
+
   static constexpr double kNegligibleLog = -20.0;
   static constexpr double kResolvedLogRange = 64.0;
+  static constexpr double kHugeLog = 300.0;
 
   struct Piece {
-    double from, to;
+    Lanes from, to;
     Values sum, error;
     Values ceiling;  ///< of an exponent between the nodes, where they do not resolve it
   };
 
-  HWY_INLINE Values in_logs(Values totals) const {
-    for (std::size_t k = 0; k < kCount; ++k) totals[k] = log_scale_[k] + std::log(totals[k]);
+  struct Worst {
+    Lanes index, urgency;  ///< above 1, the piece must be halved
+
+    HWY_INLINE void consider(std::size_t piece, Lanes its_urgency) {
+      index = select(urgency < its_urgency, Lanes(static_cast<double>(piece)), index);
+      urgency = max(urgency, its_urgency);
+    }
+  };
+
+  HWY_INLINE Values totals_with(Lanes log_known) const {
+    Values totals;
+    for (std::size_t k = 0; k < kCount; ++k) {
+      totals[k] = exp_or_tiny(min(log_known - log_scale_[k], Lanes(kHugeLog)));
+      for (std::size_t i = 0; i < count_; ++i) totals[k] = totals[k] + pieces_[i].sum[k];
+    }
     return totals;
   }
 
-  HWY_INLINE std::size_t least_accurate(const Values& totals) const {
-    std::size_t worst = count_;
-    double largest = kTolerance;
+  HWY_INLINE Values in_logs(Values totals, Lanes log_known) const {
     for (std::size_t k = 0; k < kCount; ++k) {
-      for (std::size_t i = 0; i < count_; ++i) {
-        if (pieces_[i].error[k] <= largest * totals[k]) continue;
-        largest = pieces_[i].error[k] / totals[k];
-        worst = i;
-      }
+      const Lanes total = max(log_scale_[k] + log_of(totals[k]), log_known);
+      totals[k] = select(Lanes(1e-250) < totals[k], total, log_known);
+    }
+    return totals;
+  }
+
+  HWY_INLINE Worst least_accurate(const Values& totals) const {
+    Worst worst = {Lanes(0.0), Lanes(0.0)};
+    for (std::size_t k = 0; k < kCount; ++k) {
+      const Lanes scale = Lanes(1.0 / Integrand::kTolerance) / totals[k];
+      for (std::size_t i = 0; i < count_; ++i) worst.consider(i, pieces_[i].error[k] * scale);
     }
     return worst;
   }
 
-  HWY_INLINE std::size_t likeliest_to_hide_a_peak(const Values& totals) const {
-    const Values log_totals = in_logs(totals);
-    std::size_t worst = count_;
-    double highest = kNegligibleLog;
+  /// Until the highest peak is found, errors are measured against a total that is too small.
+  HWY_INLINE void prefer_hidden_peaks(const Values& log_totals, Worst& worst) const {
     for (std::size_t k = 0; k < kCount; ++k) {
       for (std::size_t i = 0; i < count_; ++i) {
-        if (!(pieces_[i].ceiling[k] - log_totals[k] > highest)) continue;
-        highest = pieces_[i].ceiling[k] - log_totals[k];
-        worst = i;
+        const Lanes excess = pieces_[i].ceiling[k] - log_totals[k] - Lanes(kNegligibleLog);
+        worst.consider(i, Lanes(1e20) * max(min(excess, Lanes(1e9)), Lanes(0.0)));
       }
-    }
-    return worst;
-  }
-
-  using Terms = std::array<std::array<Folded, kCount>, kPacks>;
-
-  HWY_INLINE void watch_exponents(const Terms& terms, std::size_t k, Piece& piece) {
-    piece.ceiling[k] = -HUGE_VAL;
-    for (const double sign : {1.0, -1.0}) {
-      Lanes lows(HUGE_VAL), highs(-HUGE_VAL);
-      for (const auto& pack : terms) {
-        const Lanes exponent = pack[k].even + Lanes(sign) * pack[k].odd;
-        lows = min(lows, exponent);
-        highs = max(highs, exponent);
-      }
-      const double high = -min_of_lanes(-highs), range = high - min_of_lanes(lows);
-      // A parabola rises between these nodes by a hundredth of its range at most.
-      if (range > kResolvedLogRange) piece.ceiling[k] = max(piece.ceiling[k], high + range / 8.0);
-      if (high > log_scale_[k] + 100.0) rescale(k, high);
     }
   }
 
-  HWY_INLINE void rescale(std::size_t k, double log_scale) {
-    const double factor = std::exp(log_scale_[k] - log_scale);
+  HWY_INLINE void halve(Lanes index) {
+    const auto is_chosen = [index](std::size_t i)
+                               HWY_ATTR { return abs(index - Lanes(static_cast<double>(i))) < Lanes(0.5); };
+    Lanes from(0.0), to(0.0);
     for (std::size_t i = 0; i < count_; ++i) {
-      pieces_[i].sum[k] *= factor;
-      pieces_[i].error[k] *= factor;
+      from = select(is_chosen(i), pieces_[i].from, from);
+      to = select(is_chosen(i), pieces_[i].to, to);
+    }
+    const Lanes middle = Lanes(0.5) * (from + to);
+    const Piece first = evaluate(from, middle);
+    for (std::size_t i = 0; i < count_; ++i) {
+      Piece& piece = pieces_[i];
+      piece.to = select(is_chosen(i), middle, piece.to);
+      for (std::size_t k = 0; k < kCount; ++k) {
+        piece.sum[k] = select(is_chosen(i), first.sum[k], piece.sum[k]);
+        piece.error[k] = select(is_chosen(i), first.error[k], piece.error[k]);
+        piece.ceiling[k] = select(is_chosen(i), first.ceiling[k], piece.ceiling[k]);
+      }
+    }
+    add(middle, to);
+  }
+
+  /// Raises the scale to the highest exponent, and returns the piece's ceiling.
+  HWY_INLINE Lanes watch_exponents(const AtNodes<Folded>& terms, std::size_t k) {
+    Lanes ceiling(kLogOfNothing), log_scale = log_scale_[k];
+    for (const double sign : {1.0, -1.0}) {
+      Lanes low(HUGE_VAL), high(-HUGE_VAL);
+      for (const Folded& term : terms) {
+        low = min(low, term.even + Lanes(sign) * term.odd);
+        high = max(high, term.even + Lanes(sign) * term.odd);
+      }
+      // A parabola rises between these nodes by a hundredth of its range at most.
+      ceiling = select(Lanes(kResolvedLogRange) < high - low,
+                       max(ceiling, high + Lanes(0.125) * (high - low)), ceiling);
+      log_scale = max(log_scale, high);
+    }
+    const Lanes factor = exp_or_tiny(log_scale_[k] - log_scale);
+    for (std::size_t i = 0; i < count_; ++i) {
+      pieces_[i].sum[k] = pieces_[i].sum[k] * factor;
+      pieces_[i].error[k] = pieces_[i].error[k] * factor;
     }
     log_scale_[k] = log_scale;
+    return ceiling;
   }
 
-  HWY_NOINLINE void evaluate(double from, double to, std::size_t index) {
-    Piece& piece = pieces_[index] = {from, to, {}, {}, {}};
-    const auto row = [](const QuadratureRule::Row& values, std::size_t pack)
-                         HWY_ATTR { return load<Lanes>(values.data() + pack * kLanes<Lanes>); };
-    Terms terms;
-    for (std::size_t pack = 0; pack < kPacks; ++pack)
-      terms[pack] = integrand_(Lanes(from) + Lanes(to - from) * row(rule_.nodes, pack));
+  HWY_NOINLINE Piece evaluate(Lanes from, Lanes to) {
+    AtNodes<Lanes> nodes;
+    for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i] = from + (to - from) * Lanes(rule_.nodes[i]);
+    std::array<AtNodes<Folded>, kCount> terms;
+    integrand_(nodes, terms);
+    Piece piece;
+    piece.from = from;
+    piece.to = to;
     for (std::size_t k = 0; k < kCount; ++k) {
-      if (is_sharp_) watch_exponents(terms, k, piece);
-      Lanes sum(0.0), last(0.0), before_last(0.0);
-      for (std::size_t pack = 0; pack < kPacks; ++pack) {
-        const Folded& term = terms[pack][k];
-        const Lanes even = term.even - Lanes(log_scale_[k]);
+      piece.ceiling[k] = is_sharp_ ? watch_exponents(terms[k], k) : Lanes(kLogOfNothing);
+      Lanes mean(0.0), last(0.0), before_last(0.0);
+      for (std::size_t i = 0; i < nodes.size(); ++i) {
+        const Folded& term = terms[k][i];
+        const Lanes even = term.even - log_scale_[k];
         const Lanes value = term.weight * (exp_or_tiny(even + term.odd) + exp_or_tiny(even - term.odd));
-        sum = sum + value * row(rule_.weights, pack);
-        last = last + value * row(rule_.tail_weights[0], pack);
-        before_last = before_last + value * row(rule_.tail_weights[1], pack);
+        mean = mean + value * Lanes(rule_.weights[i]);
+        last = last + value * Lanes(rule_.tail_weights[0][i]);
+        before_last = before_last + value * Lanes(rule_.tail_weights[1][i]);
       }
       // Gauss's rule is exact to twice the tail's degree, so its error is near the tail's square. The power
       // 1.5 leaves a margin.
-      const double mean = sum_of_lanes(sum);
-      const double tail = std::abs(sum_of_lanes(last)) + std::abs(sum_of_lanes(before_last));
+      const Lanes tail = abs(last) + abs(before_last);
       piece.sum[k] = (to - from) * mean;
-      piece.error[k] = (to - from) * tail * std::sqrt(tail / (mean + 1e-300));
+      piece.error[k] = (to - from) * tail * sqrt(tail / (mean + Lanes(1e-300)));
     }
+    return piece;
   }
 
   const Integrand& integrand_;

@@ -12,8 +12,8 @@
 #define HWY_TARGET_INCLUDE "heading/simulated_likelihood.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h comes first.
-#include "heading/bessel-inl.h"
 #include "heading/decision-inl.h"
+#include "heading/functions-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace vestib::heading::HWY_NAMESPACE {

@@ -8,7 +8,7 @@
 namespace vestib::heading {
 namespace {
 
-/// Interpolates at Chebyshev's nodes. Long doubles hold the Bessel function at the last node, near 6,600,
+/// Interpolates at Chebyshev's nodes. Long doubles hold the Bessel function at the last node, near 5,800,
 /// and the digits that the change to powers cancels.
 BesselSeries::Coefficients fit_bessel(int order) {
   constexpr std::size_t kTerms = BesselSeries::kTerms;

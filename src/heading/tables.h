@@ -10,7 +10,7 @@ namespace vestib::heading {
 /// covers every x from 0 up, so lanes never branch.
 struct BesselSeries {
   static constexpr double kShift = 4.0;
-  static constexpr std::size_t kTerms = 32;
+  static constexpr std::size_t kTerms = 30;
   using Coefficients = std::array<double, kTerms>;
 
   Coefficients i0;

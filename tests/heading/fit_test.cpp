@@ -44,7 +44,8 @@ void expect_finite_and_converged(const ParticipantFit& fit) {
   for (const Score& score : fit.one_cue.value().scores)
     EXPECT_TRUE(score.converged && std::isfinite(score.bic()));
   for (const TwoCueFit& each : fit.two_cue)
-    EXPECT_TRUE(each.score.converged && std::isfinite(each.score.bic()));
+    EXPECT_TRUE(each.score.converged && std::isfinite(each.score.bic()))
+        << name_of(each.model) << " " << each.score.bic();
 }
 
 TEST(Senses, PeakBiasIsTheLargestBias) {

@@ -115,21 +115,32 @@ TEST(ExactLikelihood, GivesTheReferenceDensitiesOnEveryInstructionSet) {
   });
 }
 
-RC_GTEST_PROP(ExactLikelihood, IsWithinAMillionthForAnyKappaAndResponse, ()) {
+Observation any_observation() {
   const auto any_kappa = [] { return std::pow(10.0, std::min(4.0, between(-1.5, 4.3))); };
   const double kappa = any_kappa();
   const bool nearly_equal = between(0, 1) < 0.3, far = between(0, 1) < 0.5;
   const double other = nearly_equal ? kappa * (1.0 - std::pow(10.0, between(-6, 0))) : any_kappa();
-  const double spread = std::min(kPi, 5.0 * std::sqrt(1.0 / kappa + 1.0 / other)), reach = far ? kPi : spread;
+  const double reach = far ? kPi : std::min(kPi, 5.0 * std::sqrt(1.0 / kappa + 1.0 / other));
   Observation at = {{0.0, kappa}, {between(-reach, reach), other}, between(-reach, reach)};
   if (between(0, 1) < 0.5) std::swap(at.visual, at.inertial);
+  return at;
+}
+
+RC_GTEST_PROP(ExactLikelihood, IsWithinAMillionthForAnyKappaAndResponseInAnyCompany, ()) {
+  std::vector<Observation> trials(5);
+  std::generate(trials.begin(), trials.end(), any_observation);
   const double log_odds = between(0, 1) < 0.7 ? between(-5, 5) : between(-20, 25);
   const Strategy strategy = {*rc::gen::elementOf(kModels), 1.0 / (1.0 + std::exp(-log_odds)),
                              *rc::gen::element(0.0, 0.4, 1.0)};
-  RC_LOG() << name_of(strategy.model) << " " << at.visual.kappa << " " << at.inertial.kappa << " "
-           << at.visual.mean_rad << " " << at.inertial.mean_rad << " " << at.response_rad << " " << log_odds
-           << " " << strategy.xi;
-  RC_ASSERT(std::abs(log_density(at, strategy) - plain_log_density(at, strategy)) < 1e-6);
+  std::vector<double> expected(trials.size());
+  for (std::size_t i = 0; i < trials.size(); ++i) expected[i] = plain_log_density(trials[i], strategy);
+  for_each_simd_target([&] {
+    const auto together = exact_likelihood(trials)(strategy.model, strategy.p_common, {0, trials.size()});
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+      RC_ASSERT(std::abs(together[i].log_mixture(strategy.xi) - expected[i]) < 1e-6);
+      RC_ASSERT(std::abs(log_density(trials[i], strategy) - expected[i]) < 1e-6);
+    }
+  });
 }
 
 TEST(ExactLikelihood, IsWithinAMillionthForEqualCuesInOppositeDirections) {
