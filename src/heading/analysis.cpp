@@ -30,10 +30,11 @@ std::optional<GroupComparison> compare_group(std::span<const ParticipantFit> fit
     std::vector<double>& row = bic.emplace_back();
     for (std::size_t k = 0; k < models.size(); ++k) {
       const std::optional<double> gain = fit.gain_per_condition(models[k]);
-      row.push_back(fit.find(models[k], false)->score.bic());
-      group.summed_bic[k] += row[k];
-      group.summed_bic_per_condition[k] += row[k] - gain.value_or(0.0);
-      group.wins[k] += fit.best_pooled()->model == models[k] ? 1 : 0;
+      const double pooled = fit.find(models[k], false)->score.bic();
+      row.push_back(fit.preferred(models[k]).score.bic());
+      group.summed_bic[k] += pooled;
+      group.summed_bic_per_condition[k] += pooled - gain.value_or(0.0);
+      group.wins[k] += fit.best()->model == models[k] ? 1 : 0;
       any_per_condition |= gain.has_value();
     }
   }
@@ -53,20 +54,24 @@ const TwoCueFit* ParticipantFit::find(Model model, bool per_condition) const {
   return found == two_cue.end() ? nullptr : &*found;
 }
 
-const TwoCueFit* ParticipantFit::best_pooled(const std::function<bool(Model)>& admits) const {
-  const TwoCueFit* best = nullptr;
+const TwoCueFit& ParticipantFit::preferred(Model model) const {
+  return *find(model, gain_per_condition(model).value_or(0.0) >= kPositiveEvidence);
+}
+
+const TwoCueFit* ParticipantFit::best(const std::function<bool(Model)>& admits) const {
+  const TwoCueFit* lowest = nullptr;
   for (const TwoCueFit& fit : two_cue) {
-    if (fit.per_condition || (admits && !admits(fit.model))) continue;
-    if (best == nullptr || fit.score.bic() < best->score.bic()) best = &fit;
+    if (&fit != &preferred(fit.model) || (admits && !admits(fit.model))) continue;
+    if (lowest == nullptr || fit.score.bic() < lowest->score.bic()) lowest = &fit;
   }
-  return best;
+  return lowest;
 }
 
 std::optional<Lead> ParticipantFit::lead() const {
-  const TwoCueFit* best = best_pooled();
-  const TwoCueFit* next = best_pooled([&](Model model) { return model != best->model; });
+  const TwoCueFit* first = best();
+  const TwoCueFit* next = best([&](Model model) { return model != first->model; });
   if (next == nullptr) return std::nullopt;
-  return Lead{next->model, next->score.bic() - best->score.bic()};
+  return Lead{next->model, next->score.bic() - first->score.bic()};
 }
 
 std::optional<double> ParticipantFit::gain_per_condition(Model model) const {
@@ -75,14 +80,12 @@ std::optional<double> ParticipantFit::gain_per_condition(Model model) const {
                           : std::optional(find(model, false)->score.bic() - split->score.bic());
 }
 
-const TwoCueFit* ParticipantFit::best_causal_inference() const {
-  const TwoCueFit* best = best_pooled(infers_cause);
-  if (best == nullptr) return nullptr;
-  return find(best->model, gain_per_condition(best->model).value_or(0.0) >= kPositiveEvidence);
+bool GroupComparison::is_per_condition() const {
+  return std::ranges::min(summed_bic_per_condition) <= std::ranges::min(summed_bic) - kPositiveEvidence;
 }
 
 std::size_t GroupComparison::best() const {
-  return static_cast<std::size_t>(std::ranges::min_element(summed_bic) - summed_bic.begin());
+  return static_cast<std::size_t>(std::ranges::min_element(sums()) - sums().begin());
 }
 
 ParticipantFit fit_participant(const Participant& participant, const std::optional<Senses>& supplied,

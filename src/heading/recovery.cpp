@@ -39,7 +39,7 @@ RecoveredPerson recover_person(const RecoveryPlan& plan, FitSettings settings, M
     throw InputError("the design has too few trials: " +
                      (fit.skipped.empty() ? "none has both cues" : "a participant is left " + fit.skipped));
   }
-  RecoveredPerson recovered{model, fit.best_pooled()->model};
+  RecoveredPerson recovered{model, fit.best()->model};
   const StrategyEstimate& found = fit.find(model, false)->estimates.front();
   if (found.p_common) recovered.parameters.push_back({"p_common", {}, {}, truth.p_common, *found.p_common});
   if (found.xi) recovered.parameters.push_back({"xi", {}, {}, truth.xi, *found.xi});

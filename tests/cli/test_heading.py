@@ -47,7 +47,7 @@ def test_a_fit_finds_what_was_simulated_and_draws_the_papers_figures(vestib, fit
     )
     open_report(made)
     result = fit(made.table("trials"))
-    assert result.summary["best_model"] == "MA"
+    assert (result.summary["best_model"], result.summary["per_condition"]) == ("MA", True)
     models = result.table("models")
     assert len(models) == 3 * 10
     np.testing.assert_allclose(
@@ -171,12 +171,12 @@ def test_simulate_has_the_papers_designs_and_profiles(vestib):
 
 def test_simulate_follows_a_users_design(vestib):
     (vestib.folder / "design.csv").write_text(
-        "condition,visual_deg,inertial_deg\nfog,0,80\nclear,0,80\nclear,90,\n"
+        "condition,visual_deg,inertial_deg\nfog,0,80\nclear,-90,0\nclear,90,\n"
     )
     options = ["--model", "ss", "--xi", "0,1", "--repeats", 200, "--set", "heading.beta0_deg=0"]
     trials = vestib.job("heading", "simulate", "design.csv", *options).table("trials")
     medians = trials.groupby(["condition", "visual_deg"]).response_deg.median()
-    np.testing.assert_allclose(medians, [0, 90, 80], atol=3)
+    np.testing.assert_allclose(medians, [-90, 90, 80], atol=3)
     assert "2 conditions" in vestib.refusal("heading", "simulate", "design.csv", "--xi", "0,1,1")
     assert "too few trials" in vestib.refusal("heading", "recover", "design.csv")
     assert "fewer people" in vestib.refusal("heading", "simulate", "--people", 100000)
@@ -186,7 +186,7 @@ def test_recover_shows_that_a_design_needs_discrepancies(vestib, open_report):
     options = ["--people", 6, "--models", "MI,SS,MA", "--set", "heading.p_common=0.7"]
     wide = vestib.job("heading", "recover", *options, "--two-cue-trials", 150)
     narrow = vestib.job("heading", "recover", *options, "--two-cue-trials", 10, "--discrepancy-deg", 0)
-    assert wide.summary["share_recovered"] > 0.9 > 0.7 > narrow.summary["share_recovered"]
+    assert wide.summary["confusion"]["MA"]["MA"] == 1 > 0.5 > narrow.summary["confusion"]["MA"]["MA"]
     assert list(wide.table("confusion").groupby("true_model").people.sum()) == [6, 6, 6]
     widths = [
         each.table("recovery").set_index("parameter").mean_interval_width["p_common"]

@@ -204,7 +204,7 @@ TEST(TwoCues, CountsFreeParametersOnlyAndMarksBounds) {
     EXPECT_EQ(free.find(model, true)->score.parameters, 3 * count);
     EXPECT_EQ(held.find(model, true)->score.parameters, model == Model::mi ? 0 : 3);
   }
-  EXPECT_EQ(free.best_pooled()->model, Model::mi);
+  EXPECT_EQ(free.best()->model, Model::mi);
   EXPECT_TRUE(free.find(Model::pm, false)->estimates[0].p_common.value().on_bound);
   EXPECT_FALSE(held.find(Model::ma, false)->estimates[0].xi.value().identified);
 }

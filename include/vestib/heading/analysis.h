@@ -22,17 +22,18 @@ struct ParticipantFit {
 
   const TwoCueFit* find(Model model, bool per_condition) const;
 
-  /// The pooled fit with the lowest BIC among the models that `admits`; null if there is none.
-  const TwoCueFit* best_pooled(const std::function<bool(Model)>& admits = nullptr) const;
+  /// A model per condition if there is positive evidence for that, and otherwise pooled.
+  const TwoCueFit& preferred(Model model) const;
 
-  /// Of the best pooled model over the next best.
+  /// The preferred fit with the lowest BIC among the models that `admits`; null if there is none. Pooled fits
+  /// alone would mislead: MA with a P(C) that differs by condition looks like PM.
+  const TwoCueFit* best(const std::function<bool(Model)>& admits = nullptr) const;
+
+  /// Of the best model over the next best.
   std::optional<Lead> lead() const;
 
   /// How much lower a model's BIC is per condition than pooled.
   std::optional<double> gain_per_condition(Model model) const;
-
-  /// The best causal-inference model; per condition if there is positive evidence for that.
-  const TwoCueFit* best_causal_inference() const;
 };
 
 ParticipantFit fit_participant(const Participant& participant, const std::optional<Senses>& supplied,
@@ -44,9 +45,16 @@ struct GroupComparison {
   std::vector<Model> models;
   std::vector<double> summed_bic;
   std::vector<double> summed_bic_per_condition;  ///< NaN if nobody was fitted per condition
-  std::vector<std::size_t> wins;
+  std::vector<std::size_t> wins;  ///< this and the random effects take each person's preferred fits
   RandomEffects random_effects;
 
+  /// Whether the lowest sum of all is of fits per condition.
+  bool is_per_condition() const;
+
+  /// The sums of that kind, and the lowest of them.
+  const std::vector<double>& sums() const {
+    return is_per_condition() ? summed_bic_per_condition : summed_bic;
+  }
   std::size_t best() const;
 };
 

@@ -42,7 +42,4 @@ std::vector<TextTable> one_cue_tables(const Fitted& fitted);
 
 std::string_view name_of(Measure measure);
 
-/// "0.61 [0.42, 0.77]", with a word for one that is fixed, on a bound or not identified.
-std::string in_words(const Estimate& estimate);
-
 }  // namespace vestib::heading

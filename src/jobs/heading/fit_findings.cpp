@@ -40,8 +40,9 @@ bool has_estimate(const ParticipantFit& fit, const std::function<bool(const Esti
   if (fit.one_cue && std::ranges::any_of(fit.one_cue->estimates, holds, &OneCueEstimate::estimate))
     return true;
   if (fit.two_cue.empty()) return false;
-  const auto& [condition, p_common, xi] = fit.best_pooled()->estimates.front();
-  return (p_common && holds(*p_common)) || (xi && holds(*xi));
+  return std::ranges::any_of(fit.best()->estimates, [&](const StrategyEstimate& found) {
+    return (found.p_common && holds(*found.p_common)) || (found.xi && holds(*found.xi));
+  });
 }
 
 bool converged(const ParticipantFit& fit) {
@@ -72,18 +73,18 @@ std::string finding(const Analysis& analysis) {
     return fmt::format("{} was fitted to {}, with no other model to compare.", described(group.models[best]),
                        counted(group.participants, "participant"));
   }
-  std::vector<double> rivals = group.summed_bic;
+  std::vector<double> rivals = group.sums();
   rivals[best] = HUGE_VAL;
   const auto next = static_cast<std::size_t>(std::ranges::min_element(rivals) - rivals.begin());
-  const double lead = rivals[next] - group.summed_bic[best];
-  const std::string first =
-      fmt::format("{} explains the two-cue responses best, by a {}BIC of {:.1f} over {}: {} evidence.",
-                  described(group.models[best]), group.participants > 1 ? "summed " : "", lead,
-                  name_of(group.models[next]), evidence_in_words(lead));
+  const double lead = rivals[next] - group.sums()[best];
+  const std::string first = fmt::format(
+      "{}{} explains the two-cue responses best, by a {}BIC of {:.1f} over {}: {} evidence.",
+      described(group.models[best]), group.is_per_condition() ? ", fitted per condition," : "",
+      group.participants > 1 ? "summed " : "", lead, name_of(group.models[next]), evidence_in_words(lead));
   if (group.participants == 1) return first;
   return fmt::format(
-      "{} It is the best model for {} of {} participants, and the most frequent with a protected "
-      "exceedance probability of {:.2f}.",
+      "{} It is the best model for {} of {} participants; the probability that it is the most frequent in "
+      "the population (protected exceedance) is {:.2f}.",
       first, group.wins[best], group.participants, group.random_effects.protected_exceedance[best]);
 }
 
@@ -151,8 +152,9 @@ Json participant_summary(const Fitted& fitted, std::size_t person) {
     }
   }
   if (fit.two_cue.empty()) return summary;
-  const Model best = fit.best_pooled()->model;
+  const Model best = fit.best()->model;
   summary["best_model"] = name_of(best);
+  summary["per_condition"] = fit.best()->per_condition;
   if (const std::optional<Lead> lead = fit.lead()) {
     summary.update({{"runner_up", name_of(lead->rival)},
                     {"delta_bic", lead->bic_difference},
@@ -163,11 +165,7 @@ Json participant_summary(const Fitted& fitted, std::size_t person) {
   return summary;
 }
 
-constexpr std::size_t kMostUnfoldedRows = 30;
-
-}  // namespace
-
-std::string in_words(const Estimate& estimate) {
+std::string described(const Estimate& estimate) {
   if (!estimate.identified) return "not identified";
   const auto [low, high] = estimate.interval;
   return fmt::format("{:.3f}{}{}", estimate.value,
@@ -177,12 +175,27 @@ std::string in_words(const Estimate& estimate) {
                                          : "");
 }
 
+std::string listed(const Fitted& fitted, const TwoCueFit& fit, StrategyMember parameter) {
+  std::vector<std::string> parts;
+  for (const StrategyEstimate& found : fit.estimates) {
+    if (const std::optional<Estimate>& estimate = found.*parameter)
+      parts.push_back((found.condition ? fitted.study.conditions[*found.condition] + ": " : "") +
+                      described(*estimate));
+  }
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+constexpr std::size_t kMostUnfoldedRows = 30;
+
+}  // namespace
+
 void add_findings(const Fitted& fitted, Result& result) {
   const Analysis& analysis = fitted.analysis;
   result.report.finding = finding(analysis);
   if (analysis.group) {
     const GroupComparison& group = *analysis.group;
     result.summary["best_model"] = name_of(group.models[group.best()]);
+    result.summary["per_condition"] = group.is_per_condition();
     result.summary["omnibus_risk"] = group.random_effects.omnibus_risk;
     for (std::size_t k = 0; k < group.models.size(); ++k) {
       result.summary["group"][std::string(name_of(group.models[k]))] = {
@@ -207,23 +220,23 @@ void add_findings(const Fitted& fitted, Result& result) {
 
 std::vector<TextTable> comparison_tables(const Fitted& fitted) {
   const GroupComparison& group = fitted.analysis.group.value();
-  TextTable models{.title = "The models, over all participants",
-                   .caption = fmt::format(
-                       "Pooled over conditions, but for one column. The last two columns treat the model as "
-                       "differing between people, so no one person can dominate them; the probability "
-                       "that all models are equally frequent is {:.2g}.",
-                       group.random_effects.omnibus_risk),
-                   .header = {"Model", "Best for", "Summed BIC", "Behind the best",
-                              "Summed BIC per condition", "Expected frequency", "Protected exceedance"}};
+  TextTable models{
+      .title = "The models, over all participants",
+      .caption = fmt::format("The lowest sum is {}, and the others are held against it. The last two columns "
+                             "let the model differ between people, so that no one person dominates; the "
+                             "probability that all models are equally frequent is {:.2g}.",
+                             group.is_per_condition() ? "of fits per condition" : "of pooled fits",
+                             group.random_effects.omnibus_risk),
+      .header = {"Model", "Best for", "Summed BIC, pooled", "Per condition", "Behind the best",
+                 "Expected frequency", "Protected exceedance"}};
   for (std::size_t k = 0; k < group.models.size(); ++k) {
     const double split = group.summed_bic_per_condition[k];
-    models.rows.push_back(
-        {described(group.models[k]), std::to_string(group.wins[k]),
-         fmt::format("{:.1f}", group.summed_bic[k]),
-         k == group.best() ? "" : evidence(group.summed_bic[k] - group.summed_bic[group.best()]),
-         std::isnan(split) ? "" : fmt::format("{:.1f}", split),
-         fmt::format("{:.2f}", group.random_effects.frequency[k]),
-         fmt::format("{:.3f}", group.random_effects.protected_exceedance[k])});
+    models.rows.push_back({described(group.models[k]), std::to_string(group.wins[k]),
+                           fmt::format("{:.1f}", group.summed_bic[k]),
+                           std::isnan(split) ? "" : fmt::format("{:.1f}", split),
+                           k == group.best() ? "" : evidence(group.sums()[k] - group.sums()[group.best()]),
+                           fmt::format("{:.2f}", group.random_effects.frequency[k]),
+                           fmt::format("{:.3f}", group.random_effects.protected_exceedance[k])});
   }
   TextTable people{
       .title = "Each participant's best model",
@@ -235,15 +248,16 @@ std::vector<TextTable> comparison_tables(const Fitted& fitted) {
   for (std::size_t i = 0; i < fitted.study.participants.size(); ++i) {
     const ParticipantFit& fit = fitted.analysis.participants[i];
     if (fit.two_cue.empty()) continue;
-    const TwoCueFit& best = *fit.best_pooled();
-    const auto& [condition, p_common, xi] = best.estimates.front();
+    const TwoCueFit& best = *fit.best();
+
     const std::optional<Lead> lead = fit.lead();
     const std::optional<double> gain = fit.gain_per_condition(best.model);
     people.rows.push_back(
         {fitted.study.participants[i].name, std::to_string(best.score.trials),
          fmt::format("{}{}", name_of(best.model), best.score.converged ? "" : ", not converged"),
          lead ? fmt::format("{}, over {}", evidence(lead->bic_difference), name_of(lead->rival)) : "",
-         p_common ? in_words(*p_common) : "", xi ? in_words(*xi) : "", gain && xi ? verdict(*gain) : ""});
+         listed(fitted, best, &StrategyEstimate::p_common), listed(fitted, best, &StrategyEstimate::xi),
+         gain && uses_xi(best.model) ? verdict(*gain) : ""});
   }
   return {models, people};
 }
@@ -273,7 +287,7 @@ std::vector<TextTable> one_cue_tables(const Fitted& fitted) {
     const Score& score = fit.scores[fit.chosen];
     people.rows.push_back({fitted.study.participants[i].name, std::to_string(score.trials),
                            fit.variants[fit.chosen].in_words() + (score.converged ? "" : ", not converged"),
-                           verdict(fit.gain_over_null()), in_words(fit.estimates.front().estimate)});
+                           verdict(fit.gain_over_null()), described(fit.estimates.front().estimate)});
   }
   people.folded = people.rows.size() > kMostUnfoldedRows;
   std::vector tables = {trends, people};

@@ -21,7 +21,7 @@ void add_models(const Fitted& /*fitted*/, const Participant& participant, const 
     const auto pooled = [&](const std::optional<Estimate>& estimate) {
       return estimate && !fit.per_condition ? estimate->value : kEmpty;
     };
-    const double behind = fit.score.bic() - found.best_pooled()->score.bic();
+    const double behind = fit.score.bic() - found.best()->score.bic();
     rows.add({{"participant", participant.name},
               {"model", name_of(fit.model)},
               {"per_condition", fit.per_condition},
@@ -32,7 +32,7 @@ void add_models(const Fitted& /*fitted*/, const Participant& participant, const 
               {"xi", pooled(fit.estimates.front().xi)},
               {"free_parameters", fit.score.parameters},
               {"delta_bic", behind},
-              {"evidence", &fit == found.best_pooled() ? "best" : evidence_in_words(behind)},
+              {"evidence", &fit == found.best() ? "best" : evidence_in_words(behind)},
               {"converged", fit.score.converged}});
   }
 }
@@ -105,7 +105,7 @@ Table flagged_trials(const Fitted& fitted) {
   std::vector<float> p_common;
   for (std::size_t person = 0; person < fitted.study.participants.size(); ++person) {
     const ParticipantFit& found = fitted.analysis.participants[person];
-    const TwoCueFit* fit = found.best_causal_inference();
+    const TwoCueFit* fit = found.best(infers_cause);
     const std::vector<Trial>& trials = fitted.study.participants[person].trials;
     for (std::size_t i = 0; i < trials.size(); ++i) {
       outlier.push_back(found.is_outlier[i] ? 1 : 0);
@@ -130,8 +130,8 @@ Table group_table(const GroupComparison& group) {
     rows.add({{"model", name_of(group.models[k])},
               {"best_for", group.wins[k]},
               {"summed_bic", group.summed_bic[k]},
-              {"delta_bic", group.summed_bic[k] - group.summed_bic[group.best()]},
               {"summed_bic_per_condition", group.summed_bic_per_condition[k]},
+              {"delta_bic", group.sums()[k] - group.sums()[group.best()]},
               {"expected_frequency", group.random_effects.frequency[k]},
               {"exceedance_probability", group.random_effects.exceedance[k]},
               {"protected_exceedance_probability", group.random_effects.protected_exceedance[k]}});

@@ -43,7 +43,7 @@ Responses responses_of(const Fitted& fitted, std::size_t person, std::size_t rep
     responses.actual.push_back(response_to(trials[i], trials[i].response_rad));
     const Observation signals = observe(fit.senses.value(), trials[i]);
     for (const Model model : fitted.settings.models) {
-      const Strategy strategy = fit.find(model, false)->strategy(trials[i].condition).value();
+      const Strategy strategy = fit.preferred(model).strategy(trials[i].condition).value();
       for (std::size_t draw = i * repeats; draw < (i + 1) * repeats; ++draw) {
         const double response_rad =
             random.uniform(draw) < fit.senses.value().lapse
@@ -98,14 +98,14 @@ Figure mean_figure(const Fitted& fitted, const std::vector<Responses>& people,
       .title = "Two cues: each model's mean prediction over the responses",
       .caption =
           "A response at 0 follows the visual cue, and one on the diagonal the inertial. Lines are the "
-          "means of each pooled fit's simulated responses to the same trials.",
+          "means of each fit's simulated responses to the same trials.",
       .columns = std::min<std::size_t>(shown.size(), 3),
       .shared_x = shown.size() % 3 == 0,
       .panel_height_px = shown.size() > 3 ? 200 : 340};
   for (const std::size_t person : shown) {
     const Responses& own = people[person];
     Panel panel{.title = fmt::format("{}: {} is best", fitted.study.participants[person].name,
-                                     name_of(fitted.analysis.participants[person].best_pooled()->model)),
+                                     name_of(fitted.analysis.participants[person].best()->model)),
                 .x = {"Visual − inertial (°)"},
                 .y = {figure.panels.size() % figure.columns == 0 ? "Visual − response (°)" : ""},
                 .traces = {{"", {}, kPaleGrey, Style::markers},
@@ -156,7 +156,7 @@ Figure distribution_figure(const Fitted& fitted, const std::vector<Responses>& p
       .name = "predicted_distributions",
       .title = "Two cues: where people pointed, and where each model would",
       .caption =
-          "All participants' responses, by the size of the discrepancy, and each pooled fit's simulated "
+          "All participants' responses, by the size of the discrepancy, and each fit's simulated "
           "responses to the same trials. The visual cue is at 0, and the inertial in the shaded stretch.",
       .panel_height_px = 300};
   double covered_deg = -1.0;

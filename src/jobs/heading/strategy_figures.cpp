@@ -93,7 +93,7 @@ Selection select_fits(const Fitted& fitted) {
       .who = "all participants, none of whom shows positive evidence that P(C) and ξ differ by condition"};
   for (std::size_t i = 0; i < fitted.study.participants.size(); ++i) {
     const ParticipantFit& fit = fitted.analysis.participants[i];
-    const TwoCueFit* best = fit.best_causal_inference();
+    const TwoCueFit* best = fit.best(infers_cause);
     if (best == nullptr) continue;
     const TwoCueFit* split = fit.find(best->model, true);
     Selection& selection = best->per_condition ? changing : all;
@@ -193,8 +193,7 @@ std::vector<Figure> comparison_figures(const Fitted& fitted) {
     const ParticipantFit& fit = fitted.analysis.participants[i];
     if (fit.two_cue.empty()) continue;
     for (std::size_t k = 0; k < traces.size(); ++k) {
-      const double behind =
-          fit.find(fitted.settings.models[k], false)->score.bic() - fit.best_pooled()->score.bic();
+      const double behind = fit.preferred(fitted.settings.models[k]).score.bic() - fit.best()->score.bic();
       traces[k].points.x.push_back(static_cast<double>(names.size()) + 0.1 * (static_cast<double>(k) - 2.0));
       traces[k].points.y.push_back(std::min(behind, kLargestShown));
     }
@@ -206,13 +205,13 @@ std::vector<Figure> comparison_figures(const Fitted& fitted) {
                     Style::dotted});
   const Axis people = names.size() > kMostNamed ? Axis{"Participant, in the file's order"}
                                                 : category_axis("Participant", names);
-  return {
-      {.name = "comparison",
-       .title = "How far each model is behind the best",
-       .caption = fmt::format(
-           "Pooled over conditions; lower is better. Differences above {0} are drawn at {0}.", kLargestShown),
-       .panels = {{.x = people, .y = {"BIC minus the best model's"}, .traces = std::move(traces)}},
-       .panel_height_px = 300}};
+  return {{.name = "comparison",
+           .title = "How far each model is behind the best",
+           .caption = fmt::format("Lower is better. A model is fitted per condition where there is positive "
+                                  "evidence for that. Differences above {0} are drawn at {0}.",
+                                  kLargestShown),
+           .panels = {{.x = people, .y = {"BIC minus the best model's"}, .traces = std::move(traces)}},
+           .panel_height_px = 300}};
 }
 
 std::vector<Figure> strategy_figures(const Fitted& fitted) {

@@ -132,20 +132,20 @@ void claim_experiment(const Fitted& fitted, Experiment experiment, std::vector<C
                       fmt::format("{} of {}", varying, fits.size()),
                       is_one ? 2 * varying > fits.size() : 2 * varying < fits.size()});
   }
-  const std::size_t inferring = count_of(
-      fits, [](const auto& fit) { return !fit.two_cue.empty() && infers_cause(fit.best_pooled()->model); });
+  const std::size_t inferring =
+      count_of(fits, [](const auto& fit) { return !fit.two_cue.empty() && infers_cause(fit.best()->model); });
   claims.push_back(
       {source, fmt::format("A causal-inference model is best for most ({})", is_one ? "6 of 8" : "8 of 9"),
        "more than half", fmt::format("{} of {}", inferring, fits.size()), 2 * inferring > fits.size()});
 }
 
 void claim_comparison(const GroupComparison& group, std::vector<Claim>& claims) {
-  const double averaging = group.summed_bic[index_of(Model::ma)];
+  const double averaging = group.sums()[index_of(Model::ma)];
   claims.push_back({"Model comparisons", "Over all participants, MA is the best model",
                     "the lowest summed BIC", std::string(name_of(group.models[group.best()])),
                     group.models[group.best()] == Model::ma});
   for (const auto& [rival, published] : {std::pair(Model::mi, 21869.8), std::pair(Model::ss, 440.6)}) {
-    const double lead = group.summed_bic[index_of(rival)] - averaging;
+    const double lead = group.sums()[index_of(rival)] - averaging;
     claims.push_back({"Model comparisons",
                       fmt::format("MA beats {} decisively (ΔBIC {})", name_of(rival), published),
                       "summed ΔBIC above 10", fmt::format("{:.1f}", lead), lead > 10.0});
@@ -164,9 +164,9 @@ void claim_durations(const Fitted& fitted, std::vector<Claim>& claims) {
   std::size_t inferring = 0;
   std::vector<const TwoCueFit*> changing;
   for (const ParticipantFit& fit : fitted.analysis.participants) {
-    if (fit.two_cue.empty() || !infers_cause(fit.best_pooled()->model)) continue;
+    if (fit.two_cue.empty() || !infers_cause(fit.best()->model)) continue;
     ++inferring;
-    if (fit.best_causal_inference()->per_condition) changing.push_back(fit.best_causal_inference());
+    if (fit.best(infers_cause)->per_condition) changing.push_back(fit.best(infers_cause));
   }
   claims.push_back({"Results", "P(C) and ξ differ by duration for a minority (5 of 14)",
                     "some, and fewer than half, have ΔBIC of 2 or more",
