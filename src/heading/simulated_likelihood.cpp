@@ -40,7 +40,7 @@ HWY_INLINE double kernel_density(const float* rows, std::size_t samples, Row lon
   const auto in_range = [samples](std::size_t i, T value, double otherwise) HWY_ATTR {
     return select(hn::FirstN(T::Tag(), samples - i), value, T(otherwise));
   };
-  T sum_x(0.0), sum_y(0.0), nearest(-1.0);
+  T sum_x(0.0), sum_y(0.0);
   for (std::size_t i = 0; i < samples; i += kLanes<T>) {
     const auto at = [&](std::size_t row) HWY_ATTR { return load<T>(rows + row * samples + i); };
     const T share = fused_share(model, posterior_of_one_cause(at(kRatio), p_common), at(kChance));
@@ -50,15 +50,16 @@ HWY_INLINE double kernel_density(const float* rows, std::size_t samples, Row lon
     store(x * scale, cosines + i);
     sum_x = sum_x + in_range(i, x * scale, 0.0);
     sum_y = sum_y + in_range(i, y * scale, 0.0);
-    nearest = max(nearest, in_range(i, x * scale, -1.0));
   }
   const auto count = static_cast<double>(samples);
   const double variance = -2.0 * std::log(std::hypot(sum_of_lanes(sum_x), sum_of_lanes(sum_y)) / count);
-  const double kappa = std::pow(0.75 * count, 0.4) / std::max(variance, 1e-9), top = -min_of_lanes(-nearest);
+  const double kappa = std::pow(0.75 * count, 0.4) / std::max(variance, 1e-9);
   T sum(0.0);
   for (std::size_t i = 0; i < samples; i += kLanes<T>)
-    sum = sum + exp_or_tiny(in_range(i, T(kappa) * (load<T>(cosines + i) - T(top)), -HUGE_VAL));
-  return kappa * (top - 1.0) + std::log(sum_of_lanes(sum) / (count * 2.0 * kPi * bessel_i0_scaled(kappa)));
+    sum = sum + exp_or_tiny(in_range(i, T(kappa) * (load<T>(cosines + i) - T(1.0)), -HUGE_VAL));
+  // One more sample is spread round the circle. Without it, the kernel's tail alone would score a response
+  // beyond all the samples, and a few such trials would decide the comparison.
+  return std::log((sum_of_lanes(sum) / bessel_i0_scaled(kappa) + 1.0) / ((count + 1.0) * 2.0 * kPi));
 }
 
 void kernel_densities(const float* rows, std::size_t samples, Model model, double p_common,

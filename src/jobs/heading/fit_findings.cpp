@@ -116,6 +116,15 @@ void note_people(const Fitted& fitted, std::vector<std::string>& notes) {
 }
 
 void note_methods(const Fitted& fitted, Result& result) {
+  const std::string astray = names_where(fitted, [](const ParticipantFit& fit) {
+    return 10 * std::ranges::count(fit.is_outlier, true) > std::ssize(fit.is_outlier);
+  });
+  if (!astray.empty()) {
+    result.report.notes.push_back(
+        fmt::format("Over a tenth of the trials of {} are outliers. Check the angles' direction and zero, or "
+                    "try --set heading.outliers=lapse.",
+                    astray));
+  }
   std::size_t one_cue = 0, two_cue = 0, trials = 0;
   for (std::size_t person = 0; person < fitted.study.participants.size(); ++person) {
     const std::vector<Trial>& own = fitted.study.participants[person].trials;
