@@ -45,12 +45,13 @@ def gauss_rule(nodes: int) -> tuple[Array, Array]:
 
 
 class Exact:
-    """The trapezoid rule round the circle, and Gauss's rule for MI and MS, whose integrands jump.
+    """The trapezoid rule round the circle, and Gauss's rule where the integrand jumps or nearly does.
 
     Nodes at d and -d share their geometry, and angles are unit vectors, which spares the trigonometry.
     """
 
     def __init__(self, trials: Trials, circle_nodes: int, gauss_nodes: int) -> None:
+        self.trials = trials
         self.kv, self.ki, self.gauss_nodes = trials.visual_kappa, trials.inertial_kappa, gauss_nodes
         self.vx, self.vy = self.kv * np.cos(trials.visual_error), self.kv * np.sin(trials.visual_error)
         self.ix, self.iy = self.ki * np.cos(trials.inertial_error), self.ki * np.sin(trials.inertial_error)
@@ -92,11 +93,20 @@ class Exact:
         density: Array = self.joint(self.terms, x * scale, y * scale).sum(axis=1) * self.step
         return density
 
-    def fused_up_to(self, edge: Array, nodes: int) -> Array:
-        points, weights = gauss_rule(nodes)
-        cos, sin = np.cos(edge * points), np.sin(edge * points)
+    def fused_at(self, differences: Array, weights: Array) -> Array:
+        cos, sin = np.cos(differences), np.sin(differences)
         density: Array = self.joint(self.linear_terms(cos, sin), *self.fuse(cos, sin)[:2]) @ weights
-        return density * edge[:, 0]
+        return density
+
+    def integrated(self) -> Array:
+        """Where the kappas are close, the fused signal swings round near pi, so nodes crowd toward it."""
+        density: Array = self.fused.sum(axis=1) * self.step
+        close = (np.abs(np.log(self.kv / self.ki)) < 0.6)[:, 0] & (self.fused[:, -1] > 1e-12 * density)
+        if close.any():
+            points, weights = gauss_rule(96)
+            few = Exact(Trials(*(column[close] for column in vars(self.trials).values())), 2, 0)
+            density[close] = few.fused_at(np.pi * (1 - points**4), 4 * np.pi * points**3 * weights)
+        return density
 
     def selected(self, p_common: float) -> Branches:
         target, kappa, least = self.log_i0s - logit(p_common), self.kv + self.ki, np.abs(self.kv - self.ki)
@@ -109,7 +119,7 @@ class Exact:
             )
         edge = np.arccos(np.clip((kappa**2 - self.kv**2 - self.ki**2) / (2 * self.kv * self.ki), -1, 1))
         points, weights = gauss_rule(self.gauss_nodes)
-        fused, outer = self.fused_up_to(edge, self.gauss_nodes), edge + (np.pi - edge) * points
+        fused, outer = self.fused_at(edge * points, weights) * edge[:, 0], edge + (np.pi - edge) * points
         visual, inertial = self.lone(np.cos(outer), np.sin(outer))
         return fused + visual @ weights * (np.pi - edge[:, 0]), fused + inertial @ weights * (
             np.pi - edge[:, 0]
@@ -117,7 +127,7 @@ class Exact:
 
     def branches(self, model: str, p_common: float) -> Branches:
         if model == "MI":
-            return (self.fused_up_to(np.full((1, 1), np.pi), 2 * self.gauss_nodes),) * 2
+            return (self.integrated(),) * 2
         if model == "SS":
             visual, inertial = np.exp(self.vx - self.kv) / self.i0v, np.exp(self.ix - self.ki) / self.i0i
             return visual[:, 0] / (2 * np.pi), inertial[:, 0] / (2 * np.pi)
