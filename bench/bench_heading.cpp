@@ -11,6 +11,7 @@ namespace {
 struct Person {
   std::vector<Trial> trials;
   Senses senses;
+  std::vector<Observation> observations;  ///< made beforehand, as the peer's are
 };
 
 std::vector<Person> read_people(const std::string& folder) {
@@ -19,22 +20,17 @@ std::vector<Person> read_people(const std::string& folder) {
   const SuppliedSenses senses = read_senses(*open_table({folder + "/unisensory.csv"}), study, progress);
   std::vector<Person> people;
   people.reserve(study.participants.size());
-  for (const Participant& participant : study.participants)
-    people.push_back({participant.trials, senses.at(participant.name)});
+  for (const Participant& participant : study.participants) {
+    Person& person = people.emplace_back(Person{participant.trials, senses.at(participant.name)});
+    for (const Trial& trial : person.trials) person.observations.push_back(observe(person.senses, trial));
+  }
   return people;
 }
 
 void evaluate_models(const Person& person) {
-  std::vector<Observation> observations;
-  observations.reserve(person.trials.size());
-  for (const Trial& trial : person.trials) observations.push_back(observe(person.senses, trial));
-  const Likelihood likelihood = exact_likelihood(observations);
-  for (const Model model : kModels) {
-    double total = 0.0;
-    for (const BranchDensity& density : likelihood(model, 0.6, {0, observations.size()}))
-      total += density.log_mixture(0.7);
-    benchmark::DoNotOptimize(total);
-  }
+  const Likelihood likelihood = exact_likelihood(person.observations);
+  for (const Model model : kModels)
+    benchmark::DoNotOptimize(Mixture(likelihood(model, 0.6, {0, person.trials.size()})).log_likelihood(0.7));
 }
 
 void fit_models(const Person& person) {

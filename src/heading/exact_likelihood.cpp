@@ -2,7 +2,6 @@
 // So p(r) is the integral over d of vm(r - h - mu_V; kappa_V) vm(r - h + d - mu_I; kappa_I). h is odd in d,
 // which folds the circle onto [0, pi], and it is carried as a unit vector, which spares all trigonometry.
 #include <algorithm>
-#include <memory>
 
 #include "vestib/core/simd.h"
 #include "vestib/heading/circular.h"
@@ -12,126 +11,20 @@
 #define HWY_TARGET_INCLUDE "heading/exact_likelihood.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h comes first.
-#include "heading/exact_trial.h"
-#include "heading/quadrature-inl.h"
+#include "heading/integrand-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace vestib::heading::HWY_NAMESPACE {
 
-struct Direction {
-  Lanes x, y;
-};
-
-HWY_INLINE Direction normalised(Lanes x, Lanes y) {
-  const Lanes scale = inverse_sqrt(x * x + y * y + Lanes(1e-200));
-  return {x * scale, y * scale};
+HWY_INLINE bool is_sharp(const Trials& trial) {
+  return any_negative(Lanes(kSharpKappaSum) - trial.kappa_sum);
 }
 
-/// Taylor's series, good to rounding error up to a right angle, for half the work of a general sine.
-HWY_INLINE Lanes acute_sine(Lanes angle) {
-  static constexpr auto kSeries = [] {
-    std::array<double, 10> series{1.0};
-    for (std::size_t i = 1; i < series.size(); ++i)
-      series[i] = -series[i - 1] / static_cast<double>(2 * i * (2 * i + 1));
-    return series;
-  }();
-  return angle * polynomial(kSeries, angle * angle);
-}
-
-using Trials = ExactTrial<Lanes>;
-
-/// What follows from the difference between the signals. Directions are relative to the visual signal.
-struct Geometry {
-  Direction inertial, fused;
-  Lanes fused_kappa;
-};
-
-HWY_INLINE Geometry geometry_at(const Trials& trial, Lanes difference) {
-  // Half angles keep their digits near pi, where equal cues cancel.
-  const Lanes sine = acute_sine(Lanes(0.5) * difference);
-  const Lanes cosine = acute_sine(Lanes(0.5) * (Lanes(kPi) - difference));
-  const Lanes one_plus_cosine = (cosine + cosine) * cosine;
-  const Direction inertial = {one_plus_cosine - Lanes(1.0), (cosine + cosine) * sine};
-  const Lanes x = (trial.kappa_visual - trial.kappa_inertial) + trial.kappa_inertial * one_plus_cosine;
-  const Lanes y = trial.kappa_inertial * inertial.y;
-  const Direction fused = normalised(x, y);
-  return {inertial, fused, x * fused.x + y * fused.y};
-}
-
-/// The joint density of the signals, if the response lies at `turn` from the visual one.
-HWY_INLINE Folded responding(const Trials& trial, const Direction& inertial, const Direction& turn,
-                             Lanes weight) {
-  const Lanes x = inertial.x * turn.x + inertial.y * turn.y, y = inertial.y * turn.x - inertial.x * turn.y;
-  return {trial.visual_x * turn.x + (trial.inertial_x * x - trial.kappa_sum),
-          trial.visual_y * turn.y - trial.inertial_y * y, weight};
-}
-
-/// The same, if it is the visual signal itself, or the inertial.
-HWY_INLINE Folded responding(const Trials& trial, const Direction& inertial, Cue cue, Lanes weight) {
-  const Lanes own_x = cue == kVisual ? trial.visual_x : trial.inertial_x;
-  const Lanes other_x = cue == kVisual ? trial.inertial_x : trial.visual_x;
-  const Lanes other_y = cue == kVisual ? trial.inertial_y : trial.visual_y;
-  return {other_x * inertial.x + (own_x - trial.kappa_sum), other_y * inertial.y, weight};
-}
-
-enum class Branches { fused, lone, averaged, matched };
-
-template <Branches kBranches>
-struct Integrand {
-  static constexpr std::size_t kCount = kBranches == Branches::fused     ? 1
-                                        : kBranches == Branches::matched ? 3
-                                                                         : 2;
-
-  // The average turns fastest, and is the least smooth. The others' true errors are a hundredth of their
-  // estimates or less.
-  static constexpr double kFirstWidthSd = kBranches == Branches::averaged  ? 1.5
-                                          : kBranches == Branches::matched ? 2.5
-                                                                           : 4.0;
-  static constexpr double kTolerance = kBranches == Branches::averaged ? 3e-7 : 1e-5;
-
-  const Trials& trial;
-  double log_prior_odds;
-  const BesselSeries& bessel = bessel_series();
-
-  // Short loops over all the nodes let the CPU overlap them; one long loop waits on its own square roots.
-  HWY_INLINE void operator()(const AtNodes<Lanes>& differences,
-                             std::array<AtNodes<Folded>, kCount>& terms) const {
-    constexpr std::size_t kNodes = QuadratureRule::kNodes;
-    const Lanes one(1.0);
-    AtNodes<Geometry> at;
-    for (std::size_t i = 0; i < kNodes; ++i) at[i] = geometry_at(trial, differences[i]);
-    if constexpr (kBranches == Branches::fused) {
-      for (std::size_t i = 0; i < kNodes; ++i)
-        terms[0][i] = responding(trial, at[i].inertial, at[i].fused, one);
-    } else {
-      const Lanes offset = Lanes(log_prior_odds) - trial.log_i0_product;
-      AtNodes<Lanes> i0, odds;
-      for (std::size_t i = 0; i < kNodes; ++i) i0[i] = scaled_bessel(bessel.i0, at[i].fused_kappa);
-      for (std::size_t i = 0; i < kNodes; ++i) odds[i] = i0[i] * exp_or_tiny(at[i].fused_kappa + offset);
-      for (std::size_t i = 0; i < kNodes; ++i) {
-        const auto& [inertial, fused, fused_kappa] = at[i];
-        if constexpr (kBranches == Branches::averaged) {
-          const Lanes x = odds[i] * fused.x, y = odds[i] * fused.y;
-          terms[kVisual][i] = responding(trial, inertial, normalised(x + one, y), one);
-          terms[kInertial][i] = responding(trial, inertial, normalised(x + inertial.x, y + inertial.y), one);
-        } else {
-          const Lanes two_causes = one / (one + odds[i]);
-          for (const Cue cue : kCues) terms[cue][i] = responding(trial, inertial, cue, two_causes);
-          terms[2][i] = responding(trial, inertial, fused, i0[i] * two_causes);
-          terms[2][i].even = terms[2][i].even + (fused_kappa + offset);  // the odds themselves may underflow
-        }
-      }
-    }
-  }
-};
-
-template <>
-HWY_INLINE void Integrand<Branches::lone>::operator()(const AtNodes<Lanes>& differences,
-                                                      std::array<AtNodes<Folded>, 2>& terms) const {
-  for (std::size_t i = 0; i < differences.size(); ++i) {
-    const Direction inertial = geometry_at(trial, differences[i]).inertial;
-    for (const Cue cue : kCues) terms[cue][i] = responding(trial, inertial, cue, Lanes(1.0));
-  }
+/// Of one cause, when the signals are opposite.
+HWY_INLINE Lanes log_odds_at_pi(const Trials& trial, double log_prior_odds) {
+  const Lanes least = abs(trial.kappa_visual - trial.kappa_inertial);
+  return least + log_of(scaled_bessel(bessel_series().i0, least)) + Lanes(log_prior_odds) -
+         trial.log_i0_product;
 }
 
 /// Starts with pieces a few standard deviations wide as far as the odds of one cause can matter, wider ones
@@ -140,16 +33,14 @@ template <Branches kBranches>
 HWY_INLINE auto integrate(const Trials& trial, Lanes from, Lanes to, double log_prior_odds = 0.0,
                           Lanes log_known = Lanes(kLogOfNothing)) {
   const Integrand<kBranches> integrand{trial, log_prior_odds};
-  Quadrature quadrature(integrand, any_negative(Lanes(kSharpKappaSum) - trial.kappa_sum));
+  Quadrature quadrature(integrand, is_sharp(trial));
   const Lanes sd = trial.difference_sd_rad, pi(kPi);
   const Lanes width = min(Lanes(Integrand<kBranches>::kFirstWidthSd) * sd,
                           Lanes(kBranches == Branches::averaged ? 0.8 : 1.3));
   Lanes swing = kBranches == Branches::lone ? pi : Lanes(8.0) * trial.reversal_width_rad;
   if constexpr (kBranches == Branches::averaged) {
     // A swing with no weight in the average cannot matter; at even odds, the average itself swings round.
-    const Lanes least = abs(trial.kappa_visual - trial.kappa_inertial);
-    const Lanes log_odds = least + log_of(scaled_bessel(integrand.bessel.i0, least)) + Lanes(log_prior_odds) -
-                           trial.log_i0_product;
+    const Lanes log_odds = log_odds_at_pi(trial, log_prior_odds);
     swing = select(log_odds < Lanes(-20.0), pi,
                    max(min(swing, pi) * min(abs(log_odds), Lanes(1.0)), Lanes(1e-9)));
   }
@@ -161,6 +52,49 @@ HWY_INLINE auto integrate(const Trials& trial, Lanes from, Lanes to, double log_
     from = next;
   }
   return quadrature.log_integrals(log_known);
+}
+
+/// MA and PM are smooth round the circle unless opposite signals may be fused, and there the trapezoid rule
+/// needs half the nodes. It is tried first, and kept if every lane is accurate.
+template <Branches kBranches>
+HWY_NOINLINE auto integrate_circle(const Trials& trial, double log_prior_odds) {
+  using Function = Integrand<kBranches>;
+  constexpr double kNodesPerSd = kBranches == Branches::averaged ? 10.0 : 5.0;
+  constexpr double kTolerance = 10.0 * Function::kTolerance;  // so many nodes keep the estimate cautious
+  constexpr std::size_t kBlock = QuadratureRule::kNodes;
+  // The odds fall the faster, the farther out they pass one.
+  const double nodes =
+      kNodesPerSd * std::sqrt(std::max(log_prior_odds, -1.0) + 3.0) / min_of_lanes(trial.difference_sd_rad);
+  const auto blocks = static_cast<std::size_t>(std::clamp(nodes / kBlock, 1.0, 1e6)) + 1;
+  const Lanes log_odds = log_odds_at_pi(trial, log_prior_odds);
+  const Lanes room = select(trial.reversal_width_rad < Lanes(0.4), Lanes(-20.0), Lanes(-8.0)) - log_odds;
+  if (blocks <= kMostCircleBlocks && !is_sharp(trial) && !any_negative(room)) {
+    const Function integrand{trial, log_prior_odds};
+    const std::span<const CircleNode> rule = circle_rule(blocks);
+    std::array<Sums, Function::kCount> sums{};
+    for (std::size_t first = 0; first < rule.size(); first += kBlock) {
+      AtNodes<Difference> differences;
+      for (std::size_t i = 0; i < kBlock; ++i)
+        differences[i] = {Lanes(rule[first + i].one_plus_cosine), Lanes(rule[first + i].sine)};
+      typename Function::Terms terms;
+      integrand.at_differences(differences, terms);
+      for (std::size_t k = 0; k < sums.size(); ++k) {
+        for (std::size_t i = 0; i < kBlock; ++i)
+          sums[k].add(terms[k][i], Lanes(0.0), 1.0, rule[first + i].tail_weights);
+      }
+    }
+    std::array<Lanes, Function::kCount> logs;
+    bool is_accurate = true;
+    for (std::size_t k = 0; k < sums.size(); ++k) {
+      logs[k] = log_of(sums[k].total * Lanes(kPi / static_cast<double>(rule.size())));
+      is_accurate &= !any_negative(Lanes(kTolerance) * sums[k].total - sums[k].error());
+    }
+    // PM's fused density within the swing is at most the odds there, which must be nothing beside the rest.
+    if constexpr (kBranches == Branches::matched)
+      is_accurate &= !any_negative(room + min(Lanes(0.0), max(logs[2], min(logs[0], logs[1]))));
+    if (is_accurate) return logs;
+  }
+  return integrate<kBranches>(trial, Lanes(0.0), Lanes(kPi), log_prior_odds);
 }
 
 /// The difference between the signals, from 0 to pi, up to which one cause is at least as likely as two.
@@ -184,9 +118,9 @@ HWY_INLINE Lanes difference_at_even_odds(const Trials& trial, double log_prior_o
 HWY_INLINE PerCue<Lanes> unnormalised_densities(const Trials& trial, Model model, double log_prior_odds) {
   const Lanes zero(0.0), pi(kPi);
   if (model == Model::ss) return {trial.log_visual_alone, trial.log_inertial_alone};
-  if (model == Model::ma) return integrate<Branches::averaged>(trial, zero, pi, log_prior_odds);
+  if (model == Model::ma) return integrate_circle<Branches::averaged>(trial, log_prior_odds);
   if (model == Model::pm) {
-    const auto [visual, inertial, fused] = integrate<Branches::matched>(trial, zero, pi, log_prior_odds);
+    const auto [visual, inertial, fused] = integrate_circle<Branches::matched>(trial, log_prior_odds);
     return {log_sum(visual, fused), log_sum(inertial, fused)};
   }
   const Lanes edge = model == Model::mi ? pi : difference_at_even_odds(trial, log_prior_odds);
@@ -217,23 +151,22 @@ HWY_EXPORT(exact_densities);
 
 Likelihood exact_likelihood(std::span<const Observation> observations) {
   // Lanes wait for each other, so trials that need about as many pieces go side by side.
-  using Numbered = std::pair<std::size_t, ExactTrial<double>>;
-  const auto sorted = std::make_shared<std::vector<Numbered>>();
-  sorted->reserve(observations.size());
-  for (const Observation& observation : observations)
-    sorted->emplace_back(sorted->size(), exact_trial(observation));
-  std::ranges::stable_sort(*sorted, {}, [](const Numbered& each) { return difficulty(each.second); });
-  return [sorted](Model model, double p_common, IndexRange range) {
+  std::vector<ExactTrial<double>> all(observations.size());
+  std::ranges::transform(observations, all.begin(), exact_trial);
+  std::vector<std::pair<double, std::size_t>> order(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i) order[i] = {difficulty(all[i]), i};
+  std::ranges::sort(order);
+  return [all = std::move(all), order = std::move(order)](Model model, double p_common, IndexRange range) {
     if (infers_cause(model) && p_common <= 0.0) model = Model::ss;
     if (infers_cause(model) && p_common >= 1.0) model = Model::mi;
     std::vector<std::size_t> places;
     std::vector<ExactTrial<double>> trials;
     places.reserve(range.size());
     trials.reserve(range.size());
-    for (const auto& [index, trial] : *sorted) {
+    for (const auto& [rank, index] : order) {
       if (index < range.begin || index >= range.end) continue;
       places.push_back(index - range.begin);
-      trials.push_back(trial);
+      trials.push_back(all[index]);
     }
     const FlushDenormals flush;
     std::vector<BranchDensity> found(range.size()), densities(range.size());

@@ -36,11 +36,12 @@ HWY_INLINE T scaled_bessel(const BesselSeries::Coefficients& series, T x) {
 
 using Lanes = Pack<double>;
 
-/// exp(x) to 1e-11 for x up to 700, and never below exp(-650). Highway's, with its last digits and its wider
-/// range, is twice the work, and the likelihoods are mostly exponentials.
+/// exp(x) to 1e-11 (or to 1e-8 with 8 terms) for x up to 700, and never below exp(-650). Highway's, with its
+/// last digits and its wider range, is twice the work, and the likelihoods are mostly exponentials.
+template <std::size_t kTerms = 10>
 HWY_INLINE Lanes exp_or_tiny(Lanes x) {
   static constexpr auto kSeries = [] {
-    std::array<double, 10> series{1.0};
+    std::array<double, kTerms> series{1.0};
     for (std::size_t i = 1; i < series.size(); ++i) series[i] = series[i - 1] / static_cast<double>(i);
     return series;
   }();

@@ -21,6 +21,27 @@ struct Folded {
 template <class T>
 using AtNodes = std::array<T, QuadratureRule::kNodes>;
 
+/// A rule's sum, and the integrand's last two coefficients in the series that the rule rests on.
+struct Sums {
+  Lanes total, last, before_last;
+
+  HWY_INLINE void add(const Folded& term, Lanes log_scale, double weight,
+                      std::array<double, 2> tail_weights) {
+    const Lanes even = term.even - log_scale;
+    const Lanes value = term.weight * (exp_or_tiny<8>(even + term.odd) + exp_or_tiny<8>(even - term.odd));
+    total = total + value * Lanes(weight);
+    last = last + value * Lanes(tail_weights[0]);
+    before_last = before_last + value * Lanes(tail_weights[1]);
+  }
+
+  /// The rules are exact to twice the tail's degree, so their error is near the tail's square. The power 1.5
+  /// leaves a margin.
+  HWY_INLINE Lanes error() const {
+    const Lanes tail = abs(last) + abs(before_last);
+    return tail * sqrt(tail / (total + Lanes(1e-300)));
+  }
+};
+
 /// The log of an integral over nothing. It is finite, so that it can be subtracted.
 inline constexpr double kLogOfNothing = -1e300;
 
@@ -166,26 +187,18 @@ class Quadrature {
     AtNodes<Lanes> nodes;
     for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i] = from + (to - from) * Lanes(rule_.nodes[i]);
     std::array<AtNodes<Folded>, kCount> terms;
-    integrand_(nodes, terms);
+    integrand_.at_angles(nodes, terms);
     Piece piece;
     piece.from = from;
     piece.to = to;
     for (std::size_t k = 0; k < kCount; ++k) {
       piece.ceiling[k] = is_sharp_ ? watch_exponents(terms[k], k) : Lanes(kLogOfNothing);
-      Lanes mean(0.0), last(0.0), before_last(0.0);
-      for (std::size_t i = 0; i < nodes.size(); ++i) {
-        const Folded& term = terms[k][i];
-        const Lanes even = term.even - log_scale_[k];
-        const Lanes value = term.weight * (exp_or_tiny(even + term.odd) + exp_or_tiny(even - term.odd));
-        mean = mean + value * Lanes(rule_.weights[i]);
-        last = last + value * Lanes(rule_.tail_weights[0][i]);
-        before_last = before_last + value * Lanes(rule_.tail_weights[1][i]);
-      }
-      // Gauss's rule is exact to twice the tail's degree, so its error is near the tail's square. The power
-      // 1.5 leaves a margin.
-      const Lanes tail = abs(last) + abs(before_last);
-      piece.sum[k] = (to - from) * mean;
-      piece.error[k] = (to - from) * tail * sqrt(tail / (mean + Lanes(1e-300)));
+      Sums sums{};
+      for (std::size_t i = 0; i < nodes.size(); ++i)
+        sums.add(terms[k][i], log_scale_[k], rule_.weights[i],
+                 {rule_.tail_weights[0][i], rule_.tail_weights[1][i]});
+      piece.sum[k] = (to - from) * sums.total;
+      piece.error[k] = (to - from) * sums.error();
     }
     return piece;
   }

@@ -1,7 +1,6 @@
 #include "heading/strategy_surface.h"
 
 #include <algorithm>
-#include <boost/math/tools/roots.hpp>
 
 namespace vestib::heading {
 namespace {
@@ -9,49 +8,6 @@ namespace {
 constexpr double kTie = 1e-6;
 
 }  // namespace
-
-Mixture::Mixture(std::span<const BranchDensity> densities)
-    : visual_(densities.size()), inertial_(densities.size()) {
-  for (std::size_t i = 0; i < densities.size(); ++i) {
-    const auto [log_visual, log_inertial] = densities[i];
-    const double ratio = std::exp(std::max(-std::abs(log_visual - log_inertial), -100.0));
-    visual_[i] = log_visual < log_inertial ? ratio : 1.0;
-    inertial_[i] = log_visual < log_inertial ? 1.0 : ratio;
-    log_scale_ += std::max(log_visual, log_inertial);
-    totals_ = {totals_.log_visual + log_visual, totals_.log_inertial + log_inertial};
-  }
-}
-
-double Mixture::log_likelihood(double xi) const {
-  if (xi <= 0.0) return totals_.log_inertial;
-  if (xi >= 1.0) return totals_.log_visual;
-  double total = log_scale_, product = 1.0;
-  for (std::size_t i = 0; i < visual_.size(); ++i) {
-    product *= xi * visual_[i] + (1.0 - xi) * inertial_[i];
-    if (product > 1e-200) continue;  // one logarithm serves many trials
-    total += std::log(product);
-    product = 1.0;
-  }
-  return total + std::log(product);
-}
-
-double Mixture::best_xi() const {
-  const auto derivatives = [this](double xi) {
-    double first = 0.0, second = 0.0;
-    for (std::size_t i = 0; i < visual_.size(); ++i) {
-      const double term = (visual_[i] - inertial_[i]) / (xi * visual_[i] + (1.0 - xi) * inertial_[i]);
-      first += term;
-      second -= term * term;
-    }
-    return std::pair(first, second);
-  };
-  const double at_zero = derivatives(0.0).first, at_one = derivatives(1.0).first;
-  if (at_zero - at_one < 1e-12) return 0.5;  // xi has no effect
-  if (at_zero <= 0.0) return 0.0;
-  if (at_one >= 0.0) return 1.0;
-  std::uintmax_t iterations = 100;
-  return boost::math::tools::newton_raphson_iterate(derivatives, 0.5, 0.0, 1.0, 24, iterations);
-}
 
 double probability_from(double log_odds) {
   if (log_odds <= kLogOddsRange.low) return 0.0;
@@ -100,7 +56,7 @@ SurfacePoint StrategySurface::maximum() {
     const double height = grid[i].log_likelihood;
     if (height < contender || height < higher || height < lower + kTie) continue;
     maximise_between([this](double log_odds) { return slice(log_odds).best.log_likelihood; }, before.log_odds,
-                     after.log_odds, 14);
+                     after.log_odds, 12);
   }
   const SurfacePoint top = highest();
   for (const SurfacePoint& end : {grid.front(), grid.back()}) {

@@ -9,20 +9,6 @@
 
 namespace vestib::heading {
 
-/// Some trials' log-likelihood as a function of xi. It is concave, and costs no integral.
-class Mixture {
- public:
-  explicit Mixture(std::span<const BranchDensity> densities);
-
-  double log_likelihood(double xi) const;
-  double best_xi() const;
-
- private:
-  std::vector<double> visual_, inertial_;  ///< each trial's, over the larger of the two
-  double log_scale_ = 0.0;
-  BranchDensity totals_;  ///< exact at the ends, where a ratio may have underflowed
-};
-
 /// P(C) is searched by its log odds. The ends of this range stand for exactly 0 and 1.
 inline constexpr Interval kLogOddsRange = {-25.0, 30.0};
 double probability_from(double log_odds);

@@ -4,6 +4,7 @@
 #include <boost/math/special_functions/bessel.hpp>
 #include <boost/math/special_functions/legendre.hpp>
 #include <numbers>
+#include <vector>
 
 namespace vestib::heading {
 namespace {
@@ -53,7 +54,28 @@ QuadratureRule make_rule() {
   return rule;
 }
 
+std::vector<CircleNode> make_circle_rule(std::size_t nodes) {
+  std::vector<CircleNode> rule(nodes);
+  const auto count = static_cast<double>(nodes);
+  for (std::size_t i = 0; i < nodes; ++i) {
+    const double x = std::numbers::pi * (static_cast<double>(i) + 0.5) / count;
+    rule[i] = {1.0 + std::cos(x),
+               std::sin(x),
+               {2.0 * std::cos((count - 1.0) * x), 2.0 * std::cos((count - 2.0) * x)}};
+  }
+  return rule;
+}
+
 }  // namespace
+
+std::span<const CircleNode> circle_rule(std::size_t blocks) {
+  static const auto rules = [] {
+    std::array<std::vector<CircleNode>, kMostCircleBlocks + 1> all;
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = make_circle_rule(i * QuadratureRule::kNodes);
+    return all;
+  }();
+  return rules.at(blocks);
+}
 
 const BesselSeries& bessel_series() {
   static const BesselSeries series = {fit_bessel(0), fit_bessel(1)};

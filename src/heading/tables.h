@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 
 namespace vestib::heading {
 
@@ -30,5 +31,17 @@ struct QuadratureRule {
 };
 
 const QuadratureRule& quadrature_rule();
+
+/// A node of the midpoint rule on [0, pi], which is the trapezoid rule for an even function round the circle.
+struct CircleNode {
+  double one_plus_cosine;
+  double sine;
+  std::array<double, 2> tail_weights;  ///< give the integrand's last two Fourier coefficients
+};
+
+inline constexpr std::size_t kMostCircleBlocks = 14;
+
+/// The rule with `blocks` times `QuadratureRule::kNodes` nodes.
+std::span<const CircleNode> circle_rule(std::size_t blocks);
 
 }  // namespace vestib::heading

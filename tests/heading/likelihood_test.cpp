@@ -143,6 +143,14 @@ RC_GTEST_PROP(ExactLikelihood, IsWithinAMillionthForAnyKappaAndResponseInAnyComp
   });
 }
 
+RC_GTEST_PROP(ExactLikelihood, IsWithinAMillionthForTheKappasOfRealPeople, ()) {
+  const Observation at = {{0.0, between(3, 70)}, {between(-kPi, kPi), between(3, 70)}, between(-kPi, kPi)};
+  for (const Model model : kModels) {
+    const Strategy strategy = {model, between(0.001, 0.999), *rc::gen::element(0.0, 1.0)};
+    RC_ASSERT(std::abs(log_density(at, strategy) - plain_log_density(at, strategy)) < 1e-6);
+  }
+}
+
 TEST(ExactLikelihood, IsWithinAMillionthForEqualCuesInOppositeDirections) {
   for (const double kappa : {1.0, 30.0, 1e4}) {
     for (const double ratio : {1.0, 0.999}) {

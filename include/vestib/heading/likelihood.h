@@ -28,6 +28,20 @@ struct BranchDensity {
   double log_mixture(double xi) const;
 };
 
+/// Some trials' log-likelihood as a function of xi. It is concave, and costs no integral.
+class Mixture {
+ public:
+  explicit Mixture(std::span<const BranchDensity> densities);
+
+  double log_likelihood(double xi) const;
+  double best_xi() const;
+
+ private:
+  std::vector<double> visual_, inertial_;  ///< each trial's, over the larger of the two
+  double log_scale_ = 0.0;
+  BranchDensity totals_;  ///< exact at the ends, where a ratio may have underflowed
+};
+
 /// The densities of a range of trials, under a model and a prior probability of one cause.
 using Likelihood = std::function<std::vector<BranchDensity>(Model, double p_common, IndexRange trials)>;
 

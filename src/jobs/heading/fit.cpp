@@ -67,8 +67,8 @@ Result run_fit(const Options& options, Progress& progress) {
 }  // namespace
 
 Model model_named(const std::string& option, const std::string& name) {
-  std::vector<std::string> names;
-  for (const Model model : kModels) names.emplace_back(name_of(model));
+  std::vector<std::string> names(kModels.size());
+  for (const Model model : kModels) names[index_of(model)] = name_of(model);
   return kModels.at(Options{.named = {{option, name}}}.choice(option, names).value_or(0));
 }
 

@@ -77,7 +77,7 @@ std::string finding(const Analysis& analysis) {
   rivals[best] = HUGE_VAL;
   const auto next = static_cast<std::size_t>(std::ranges::min_element(rivals) - rivals.begin());
   const double lead = rivals[next] - group.sums()[best];
-  const std::string first = fmt::format(
+  std::string first = fmt::format(
       "{}{} explains the two-cue responses best, by a {}BIC of {:.1f} over {}: {} evidence.",
       described(group.models[best]), group.is_per_condition() ? ", fitted per condition," : "",
       group.participants > 1 ? "summed " : "", lead, name_of(group.models[next]), evidence_in_words(lead));
