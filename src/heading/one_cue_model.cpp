@@ -121,7 +121,8 @@ SearchSpace::SearchSpace(const OneCueModel& model, const CellValues& start)
     if (!slot.fixed) free.push_back(values_.size());
     values_.push_back(slot.fixed.value_or(start[slot.cells.front()][at(slot.term)]));
   }
-  std::ranges::stable_partition(free, [&](std::size_t slot) { return is_shared_free_gamma1(slot); });
+  std::stable_partition(free.begin(), free.end(),
+                        [&](std::size_t slot) { return is_shared_free_gamma1(slot); });
   for (const std::size_t slot : free) add(slot, start);
 }
 

@@ -46,7 +46,8 @@ std::vector<Tally> tally(const std::vector<RecoveredPerson>& people) {
       (found == tallies.end() ? tallies.emplace_back(std::move(key)) : *found).cases.push_back(&parameter);
     }
   }
-  std::ranges::stable_partition(tallies, [](const Tally& each) { return is_two_cue(*each.cases.front()); });
+  std::stable_partition(tallies.begin(), tallies.end(),
+                        [](const Tally& each) { return is_two_cue(*each.cases.front()); });
   return tallies;
 }
 

@@ -215,7 +215,8 @@ Result run_reproduce(const Options& options, Progress& progress) {
   if (fitted.study.conditions.size() > 1 && fitted.settings.per_condition) claim_durations(fitted, claims);
 
   const std::string verdict = add_claims(claims, result);
-  std::ranges::rotate(result.report.sections, result.report.sections.end() - 1);
+  std::vector<Section>& sections = result.report.sections;
+  std::rotate(sections.begin(), sections.end() - 1, sections.end());
   result.summary["simulated"] = is_simulated;
   result.report.title = "de Winkel, Katliar and Bülthoff (2017): causal inference in heading";
   result.report.finding =
