@@ -43,7 +43,7 @@ def assert_same_fit(one, other):
 
 def test_a_fit_finds_what_was_simulated_and_draws_the_papers_figures(vestib, fit, open_report):
     made = vestib.job(
-        "heading", "simulate", "--people", 3, "--repeats", 3, "--p-common", "0.96,0.6,0.1", "--xi", 0.7
+        "heading", "simulate", "--people", 3, "--repeats", 10, "--p-common", "0.96,0.6,0.1", "--xi", 0.7
     )
     open_report(made)
     result = fit(made.table("trials"))
