@@ -1,0 +1,47 @@
+// Constants of the SIMD kernels, worked out once from Boost.Math.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+
+namespace vestib::heading {
+
+/// exp(-x) In(x) sqrt(x + kShift) for n = 0 and 1, as polynomials in (x - kShift) / (x + kShift). One series
+/// covers every x from 0 up, so lanes never branch.
+struct BesselSeries {
+  static constexpr double kShift = 4.0;
+  static constexpr std::size_t kTerms = 30;
+  using Coefficients = std::array<double, kTerms>;
+
+  Coefficients i0;
+  Coefficients i1;
+};
+
+const BesselSeries& bessel_series();
+
+/// Gauss-Legendre quadrature on [0, 1].
+struct QuadratureRule {
+  static constexpr std::size_t kNodes = 16;
+  using Row = std::array<double, kNodes>;
+
+  Row nodes;
+  Row weights;
+  std::array<Row, 2> tail_weights;  ///< give the integrand's last two Legendre coefficients
+};
+
+const QuadratureRule& quadrature_rule();
+
+/// A node of the midpoint rule on [0, pi], which is the trapezoid rule for an even function round the circle.
+struct CircleNode {
+  double one_plus_cosine;
+  double sine;
+  std::array<double, 2> tail_weights;  ///< give the integrand's last two Fourier coefficients
+};
+
+inline constexpr std::size_t kMostCircleBlocks = 14;
+
+/// The rule with `blocks` times `QuadratureRule::kNodes` nodes.
+std::span<const CircleNode> circle_rule(std::size_t blocks);
+
+}  // namespace vestib::heading
