@@ -10,7 +10,7 @@ set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS VEST
 
 vestib_module(motion USES core PRIVATE Eigen3::Eigen)
 
-vestib_module(perception USES motion PRIVATE vestib_highway)
+vestib_module(perception USES motion PRIVATE vestib_highway hwy::hwy_contrib)
 
 vestib_module(eye USES core PRIVATE vestib_highway Eigen3::Eigen)
 

@@ -7,6 +7,10 @@ namespace vestib {
 Command perceive_command();
 Command reproduce_compass_command();
 
+namespace sweep {
+Command command();
+}  // namespace sweep
+
 namespace eye {
 Command learn_command();
 Command muscles_command();
@@ -23,6 +27,7 @@ const std::vector<Command>& commands() {
   static const std::vector<Command> all = {
       // Perception
       perceive_command(),
+      sweep::command(),
       reproduce_compass_command(),
       // Eye
       eye::learn_command(),

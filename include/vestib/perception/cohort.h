@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "vestib/perception/perceiver.h"
+#include "vestib/perception/transitions.h"
+
+namespace vestib {
+
+/// The parts of the percept whose spread over people is followed.
+enum FeltIndex : std::size_t {
+  kFeltRoll,
+  kFeltPitch,
+  kFeltRate,                   // x, y and z
+  kFeltAccel = kFeltRate + 3,  // x, y and z
+  kTiltError = kFeltAccel + 3,
+  kGravityEstimate,
+  kFeltQuantities,
+};
+
+/// The share of people below each edge of a band.
+inline constexpr std::array kBandShares = {0.0, 0.05, 0.25, 0.5, 0.75, 0.95, 1.0};
+using Spread = std::array<float, kBandShares.size()>;
+
+struct CohortOptions {
+  PerceiveOptions person;      ///< each person's seed comes from its seed, by `seed_of_person`
+  std::size_t moments = 500;   ///< bands are taken at this many evenly spaced samples, at most
+  double judged_from_s = 0.0;  ///< errors count from this time on
+};
+
+/// Errors are taken at every sample. Where the motion has no truth, tilt is measured from upright.
+struct PersonOutcome {
+  double rms_tilt_error_deg = 0.0;
+  double peak_tilt_error_deg = 0.0;
+  double rms_rate_error_deg_s = 0.0;
+  double peak_rate_error_deg_s = 0.0;
+
+  // With adaptation only.
+  double final_estimate_g = 0.0;
+  std::vector<Transition> transitions;
+};
+
+struct Cohort {
+  std::vector<std::size_t> samples;                        ///< the moments
+  std::array<std::vector<Spread>, kFeltQuantities> bands;  ///< at each; of gravity only with adaptation
+  std::vector<PersonOutcome> people;
+};
+
+/// The seed with which a `Perceiver` repeats that person's run.
+std::uint64_t seed_of_person(std::uint64_t seed, std::size_t person);
+
+/// Many people on one motion, on all threads. Nobody's whole percept is kept. Throws `InputError` for
+/// parameters out of range.
+Cohort perceive_cohort(const Motion& motion, std::span<const PerceptionParameters> people,
+                       const CohortOptions& options, Progress& progress);
+
+}  // namespace vestib

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+
+#include "jobs/perception/setup.h"
+#include "jobs/sweep/measures.h"
+#include "vestib/jobs/result.h"
+
+namespace vestib::sweep {
+
+/// What is kept of everyone's run through one motion.
+struct Trial {
+  std::string name;
+  std::vector<Phase> phases;
+  bool has_truth = false;
+  std::vector<double> time_s;  ///< of the moments
+  std::vector<bool> follows_gap;
+  std::array<std::vector<double>, kFeltQuantities> truth;  ///< at the moments; empty where it is not known
+  Cohort cohort;
+  std::vector<Measure> measures;
+
+  /// Null if this motion does not give it.
+  const Measure* find(const std::string& measure) const {
+    const auto found = std::ranges::find(measures, measure, &Measure::name);
+    return found == measures.end() ? nullptr : &*found;
+  }
+};
+
+/// The same people on one motion or several.
+struct Study {
+  Design design;
+  std::uint64_t seed = kDefaultSeed;
+  std::vector<Trial> trials;
+  std::string headline;  ///< the measure that the finding is about; every trial has it
+};
+
+/// The column of a quantity, as `perceive` names it.
+std::string quantity_name(std::size_t quantity, bool has_truth);
+
+void add_tables(const Study& study, Result& result);
+void add_findings(const Study& study, Result& result);
+void add_figures(const Study& study, Report& report);
+
+}  // namespace vestib::sweep

@@ -1,0 +1,213 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "jobs/sweep/study.h"
+#include "vestib/core/text.h"
+#include "vestib/core/units.h"
+
+namespace vestib::sweep {
+namespace {
+
+constexpr std::size_t kMostMotions = 8;
+constexpr int kMostMoments = 100000;
+
+/// Several scenarios are motions to compare. Several tables are the sensors of one recording.
+std::vector<Options> one_for_each_motion(const Options& options) {
+  const auto is_scenario = [](const Input& input) {
+    return !input.table && lower_case(input.name).ends_with(".toml");
+  };
+  for (const Input& input : options.inputs) {
+    if (!input.table && input.name.find('=') != std::string::npos && !std::filesystem::exists(input.name))
+      throw InputError(
+          fmt::format("{} is not a file; put --vary before each parameter", in_quotes(input.name)));
+  }
+  if (options.inputs.size() < 2 || !std::ranges::all_of(options.inputs, is_scenario)) return {options};
+  std::vector<Options> each(options.inputs.size(), options);
+  for (std::size_t i = 0; i < each.size(); ++i) each[i].inputs = {options.inputs[i]};
+  return each;
+}
+
+/// The file's name without its folder or ending, unless that is taken.
+std::string name_of(const Setup& setup, const Options& options, const Study& study) {
+  const std::string& path = setup.loaded.inputs.front().name;
+  for (const std::string& name :
+       {options.text("example").value_or(std::filesystem::path(path).stem()), path}) {
+    if (std::ranges::count(study.trials, name, &Trial::name) == 0) return name;
+  }
+  throw InputError({path}, "this scenario is given twice");
+}
+
+void check_design(const Design& design, const Setup& setup) {
+  const bool adapts = setup.run.adaptation != Adaptation::none;
+  for (const Factor& factor : design.factors) {
+    if (!adapts && factor.name.starts_with("adaptation."))
+      throw InputError(fmt::format("{} does nothing without --adapt", factor.name));
+  }
+  if (design.factors.empty() && design.draws == 1)
+    throw InputError(
+        "say what differs between people, as in --vary observer.k_w=2,4,8 or "
+        "--vary sensors.canal_tau_s=normal:5.7:1");
+}
+
+void check_same_people(const Setup& setup, const Setup& first) {
+  const std::vector<Parameter> own = list_parameters(setup.parameters),
+                               usual = list_parameters(first.parameters);
+  const auto differs = std::ranges::mismatch(own, usual, {}, &Parameter::value, &Parameter::value).in1;
+  if (differs == own.end() && setup.run.adaptation == first.run.adaptation) return;
+  throw InputError(
+      {setup.loaded.inputs.front().name},
+      fmt::format("scenarios are compared on the same people, but {} is not as in {}; make them agree",
+                  differs == own.end() ? "adapt" : differs->name, first.loaded.inputs.front().name));
+}
+
+/// Judges the range of clark2015 by whoever believes in the weakest gravity.
+void check_range_of_preset(const Setup& setup, const Design& design, const Cohort& cohort, Report& report) {
+  if (setup.preset != Preset::clark2015) return;
+  const Motion& motion = setup.loaded.motion;
+  double weakest_g = HUGE_VAL;
+  for (const PerceptionParameters& person : design.people)
+    weakest_g = std::min(weakest_g, person.observer.gravity_g);
+  Percept weakest;
+  for (std::size_t moment = 0; moment < cohort.bands[kGravityEstimate].size(); ++moment)
+    weakest.gravity_estimate_g.resize(cohort.samples[moment] + 1,
+                                      cohort.bands[kGravityEstimate][moment].front());
+  const std::vector<Overload> extrapolated = find_overloads(motion, weakest, weakest_g, 2.0);
+  if (extrapolated.empty()) return;
+  if (!setup.preset_was_named && !find_overloads(motion, weakest, weakest_g, 4.0).empty()) {
+    throw InputError(
+        {setup.loaded.inputs.front().name},
+        "the force stays over four times the gravity that some believe in, where clark2015 has no "
+        "resting state.\nUse --preset newman2009, or --preset clark2015 to run it all the same");
+  }
+  report.notes.push_back(fmt::format(
+      "From {:.1f} s of {} the force is at times over twice the gravity that some believe in, where "
+      "clark2015 is extrapolated.",
+      extrapolated.front().start_s, setup.loaded.inputs.front().name));
+}
+
+void keep_moments(const LoadedMotion& loaded, Trial& trial) {
+  const Motion& motion = loaded.motion;
+  auto next_gap = motion.restarts.begin();
+  for (const std::size_t i : trial.cohort.samples) {
+    trial.time_s.push_back(motion.time_s[i]);
+    const auto gap_after = std::ranges::upper_bound(motion.restarts, i);
+    trial.follows_gap.push_back(std::exchange(next_gap, gap_after) != gap_after);
+    for (std::size_t axis = 0; loaded.has_rotation && axis < 3; ++axis)
+      trial.truth[kFeltRate + axis].push_back(degrees(motion.rate_rad_s[i][axis]));
+    if (!motion.truth) continue;
+    const Vec3& down = motion.truth->down[i];
+    const Vec3 accel_g = motion.truth->gravity_g[i] * down - motion.force_g[i];
+    trial.truth[kFeltRoll].push_back(degrees(roll_rad(down)));
+    trial.truth[kFeltPitch].push_back(degrees(pitch_rad(down)));
+    for (std::size_t axis = 0; axis < 3; ++axis) trial.truth[kFeltAccel + axis].push_back(accel_g[axis]);
+    trial.truth[kGravityEstimate].push_back(motion.truth->gravity_g[i]);
+  }
+}
+
+void note_the_input(const LoadedMotion& loaded, Result& result) {
+  std::vector<std::string>& notes = result.report.notes;
+  if (!loaded.motion.truth)
+    notes.emplace_back(
+        "The file has no true attitude, so felt tilt is measured from upright, and is no error.");
+  if (!loaded.has_rotation) notes.emplace_back("There is no gyro, so the head is taken not to turn.");
+  if (!loaded.motion.restarts.empty())
+    notes.push_back(fmt::format("Everyone restarts after {} in the data.",
+                                counted(loaded.motion.restarts.size(), "gap")));
+  for (const Clipping& clip : loaded.clipping)
+    notes.push_back(
+        fmt::format("Column {} is clipped on {}.", in_quotes(clip.column), counted(clip.rows, "row")));
+  notes.insert(notes.end(), loaded.notes.begin(), loaded.notes.end());
+  result.inputs.insert(result.inputs.end(), loaded.inputs.begin(), loaded.inputs.end());
+  result.dropped_rows.insert(result.dropped_rows.end(), loaded.dropped.begin(), loaded.dropped.end());
+}
+
+void add_trial(const Setup& setup, const Options& options, Study& study, Result& result, Progress& progress) {
+  const LoadedMotion& loaded = setup.loaded;
+  const CohortOptions how{
+      .person = setup.run,
+      .moments = static_cast<std::size_t>(
+          options.whole_number("moments", 2, kMostMoments).value_or(CohortOptions().moments)),
+      .judged_from_s = options.number("from", 0, 1e9).value_or(0.0)};
+  Trial trial{.name = name_of(setup, options, study),
+              .phases = setup.phases,
+              .has_truth = loaded.motion.truth.has_value(),
+              .cohort = perceive_cohort(loaded.motion, study.design.people, how, progress)};
+  check_range_of_preset(setup, study.design, trial.cohort, result.report);
+  keep_moments(loaded, trial);
+  trial.measures = measures_of(trial.cohort, study.design, trial.has_truth, loaded.has_rotation);
+  if (loaded.kind == "scenario") {
+    result.report.notes.push_back(std::string(
+        trimmed(fmt::format("{} is a simulated scenario. {}", in_quotes(trial.name), setup.description))));
+  }
+  note_the_input(loaded, result);
+  study.trials.push_back(std::move(trial));
+}
+
+/// The time to adapt if most people do, and otherwise the error that is larger beside its threshold.
+std::string choose_headline(const Study& study, const Options& options, const EpisodeParameters& limits) {
+  const Trial& first = study.trials.front();
+  std::vector<std::string> shared;
+  for (const Measure& measure : first.measures) {
+    if (std::ranges::all_of(study.trials, [&](const Trial& trial) { return trial.find(measure.name); }))
+      shared.push_back(measure.name);
+  }
+  if (const std::optional<std::size_t> chosen = options.choice("outcome", shared)) return shared[*chosen];
+  const auto most_adapt = [](const Trial& trial) { return std::isfinite(trial.find("half_s")->median()); };
+  if (std::ranges::count(shared, "half_s") > 0 && std::ranges::any_of(study.trials, most_adapt))
+    return "half_s";
+  if (first.find("final_estimate_g") != nullptr) return "final_estimate_g";
+  const Measure &tilt = first.measures.front(), *rate = first.find("rms_rate_error_deg_s");
+  const bool is_rotation =
+      rate != nullptr && rate->median() * limits.tilt_deg > tilt.median() * limits.rate_deg_s;
+  return is_rotation ? rate->name : tilt.name;
+}
+
+Result run_sweep(const Options& options, Progress& progress) {
+  const std::vector<Options> motions = one_for_each_motion(options);
+  const Setup first = load_setup(motions.front(), progress);
+  Study study{make_design(options, first.parameters.perception), options.seed};
+  check_design(study.design, first);
+  // A fault in the last scenario should not wait for everyone to go through the others.
+  for (std::size_t i = 1; i < motions.size(); ++i) check_same_people(load_setup(motions[i], progress), first);
+
+  Result result{.parameters = list_parameters(first.parameters)};
+  for (const Factor& factor : study.design.factors)
+    std::ranges::find(result.parameters, factor.name, &Parameter::name)->value = factor.spec;
+  add_trial(first, options, study, result, progress);
+  for (std::size_t i = 1; i < motions.size(); ++i)
+    add_trial(load_setup(motions[i], progress), options, study, result, progress);
+  study.headline = choose_headline(study, options, first.parameters.episodes);
+
+  result.report.title = motions.size() > 1 ? fmt::format("The same people on {} motions", motions.size())
+                                           : "Many people on " + study.trials.front().name;
+  add_findings(study, result);
+  if (options.report) add_figures(study, result.report);
+  add_tables(study, result);
+  return result;
+}
+
+}  // namespace
+
+Command command() {
+  return {.name = "sweep",
+          .summary = "Many people on one motion: how far their percepts and adaptation differ, and why",
+          .example =
+              "vestib sweep --example post-rotation --vary observer.k_w=2:8:7 "
+              "--vary sensors.canal_tau_s=4,5.7,7",
+          .inputs = "a motion as for perceive, or up to 8 scenarios to compare",
+          .most_inputs = kMostMotions,
+          .options = with_motion_options(
+              {{"vary", "NAME=VALUES",
+                "A parameter that differs: A,B,C or LOW:HIGH:COUNT for a grid; uniform:LOW:HIGH, "
+                "normal:MEAN:SD or lognormal:MEDIAN:FACTOR to draw it. May be repeated",
+                "", true},
+               {"people", "N", "People at each point of the grid (default: 1000 if anything is drawn, or 1)"},
+               {"outcome", "NAME", "The column of people.csv that the finding is about"},
+               {"from", "SECONDS", "Count errors from this time on (default 0)"},
+               {"moments", "N", "Take bands at this many evenly spaced samples (default 500)"}}),
+          .parameters = [] { return list_parameters(PerceiveParameters()); },
+          .run = run_sweep};
+}
+
+}  // namespace vestib::sweep

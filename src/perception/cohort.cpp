@@ -1,0 +1,227 @@
+#include "vestib/perception/cohort.h"
+
+#include <fmt/format.h>
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <algorithm>
+
+#include "perception/bank.h"
+#include "perception/cohort_lanes.h"
+#include "vestib/core/errors.h"
+#include "vestib/core/memory.h"
+#include "vestib/core/parallel.h"
+#include "vestib/core/units.h"
+
+namespace vestib {
+namespace {
+
+constexpr double kLongestInterval_s = 3600.0;
+constexpr double kMostPersonMoments = 2.5e7;
+
+/// Everyone's percept at some moments: a row of people for each moment and quantity.
+class Snapshots {
+ public:
+  Snapshots(std::size_t moments, std::size_t people)
+      : people_(people), values_(zeroed_series<float>(moments * kFeltQuantities * people)) {}
+
+  float* row(std::size_t moment, std::size_t quantity) {
+    return &values_[(moment * kFeltQuantities + quantity) * people_];
+  }
+
+  /// Fills the bands at `moments` from the first rows, which it sorts.
+  void reduce(IndexRange moments, Cohort& cohort) {
+    parallel_for(moments.size(), [&](std::size_t moment) {
+      const hwy::Sorter sort;
+      for (std::size_t quantity = 0; quantity < kFeltQuantities; ++quantity) {
+        if (cohort.bands[quantity].empty()) continue;
+        float* values = row(moment, quantity);
+        sort(values, people_, hwy::SortAscending());
+        std::ranges::transform(kBandShares, cohort.bands[quantity][moments.begin + moment].begin(),
+                               [&](double share) {
+                                 const double rank = share * static_cast<double>(people_ - 1);
+                                 const auto below = static_cast<std::size_t>(rank);
+                                 return std::lerp(values[below], values[std::min(below + 1, people_ - 1)],
+                                                  static_cast<float>(rank - std::floor(rank)));
+                               });
+      }
+    });
+  }
+
+ private:
+  std::size_t people_;
+  std::vector<float> values_;
+};
+
+/// In order of their steps.
+std::vector<Member> members_of(std::span<const PerceptionParameters> people, std::uint64_t seed) {
+  PerceptionParameters checked;
+  ParameterSet set;
+  declare(set, checked);
+  std::vector<Member> members;
+  members.reserve(people.size());
+  for (const PerceptionParameters& person : people) {
+    checked = person;
+    set.validate();
+    const SensorCoefficients<double> sensors = derive(person.sensors, person.vision);
+    const ObserverCoefficients<double> observer = derive(person.observer, person.vision);
+    members.push_back({sensors, observer, longest_step_s(sensors, observer), person.sensors.noise_power,
+                       seed_of_person(seed, members.size()), members.size()});
+  }
+  std::ranges::stable_sort(members, {}, &Member::longest_step_s);
+  return members;
+}
+
+/// A group holds only people who split the usual interval alike, so each takes the steps that they would
+/// alone.
+std::vector<IndexRange> grouped(std::span<const Member> members, double interval_s) {
+  const auto steps_of = [&](std::size_t i) { return steps_in(interval_s, 1.0 / members[i].longest_step_s); };
+  std::vector<IndexRange> groups{{0, 0}};
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (groups.back().size() == kGroupSize || steps_of(i) != steps_of(groups.back().begin))
+      groups.push_back({i, i});
+    ++groups.back().end;
+  }
+  return groups;
+}
+
+/// Everyone goes through a few moments, which become bands before the next few overwrite them.
+void run_in_lanes(const Motion& motion, std::span<const Member> members, std::size_t first_judged,
+                  Cohort& cohort, Progress& progress) {
+  constexpr std::size_t kMomentsAtOnce = 16;
+  const std::vector<IndexRange> ranges = grouped(members, usual_step_s(motion.time_s));
+  std::vector<std::unique_ptr<LaneGroup>> groups;
+  groups.reserve(ranges.size());
+  for (const IndexRange range : ranges)
+    groups.push_back(make_lane_group(motion, members.subspan(range.begin, range.size()), first_judged));
+  Snapshots snapshots(std::min(kMomentsAtOnce, cohort.samples.size()), members.size());
+  for (std::size_t first = 0; first < cohort.samples.size(); first += kMomentsAtOnce) {
+    const IndexRange moments{first, std::min(first + kMomentsAtOnce, cohort.samples.size())};
+    parallel_for(groups.size(), [&](std::size_t group) {
+      for (std::size_t moment = 0; moment < moments.size(); ++moment) {
+        groups[group]->advance_through(cohort.samples[first + moment], progress);
+        groups[group]->read(snapshots.row(moment, 0) + ranges[group].begin, members.size());
+      }
+    });
+    snapshots.reduce(moments, cohort);
+  }
+  for (const auto& group : groups) group->judge(cohort.people);
+}
+
+float tilt_error_deg(const Motion& motion, const Percept& percept, std::size_t sample) {
+  if (motion.truth) return percept.tilt_error_deg[sample];
+  const Vec3 felt = percept.down[sample];
+  return static_cast<float>(degrees(std::atan2(norm(cross(felt, kUprightDown)), dot(felt, kUprightDown))));
+}
+
+PersonOutcome judge(const Motion& motion, const Percept& percept, std::size_t first_judged) {
+  double tilt_sum = 0.0, tilt_peak = 0.0, rate_sum = 0.0, rate_peak = 0.0;
+  for (std::size_t i = first_judged; i < motion.size(); ++i) {
+    const double tilt_deg = tilt_error_deg(motion, percept, i);
+    const Vec3 miss_deg_s = percept.rate_deg_s[i] - degrees(1.0) * motion.rate_rad_s[i];
+    tilt_sum += tilt_deg * tilt_deg;
+    tilt_peak = std::max(tilt_peak, tilt_deg);
+    rate_sum += dot(miss_deg_s, miss_deg_s);
+    rate_peak = std::max(rate_peak, dot(miss_deg_s, miss_deg_s));
+  }
+  const auto samples = static_cast<double>(motion.size() - first_judged);
+  return {std::sqrt(tilt_sum / samples),
+          tilt_peak,
+          std::sqrt(rate_sum / samples),
+          std::sqrt(rate_peak),
+          percept.gravity_estimate_g.empty() ? 0.0 : percept.gravity_estimate_g.back(),
+          find_transitions(motion, percept)};
+}
+
+/// A person who adapts fills the lanes with their own hypotheses. Each thread holds one percept at a time.
+void run_one_by_one(const Motion& motion, std::span<const PerceptionParameters> people,
+                    const PerceiveOptions& options, std::size_t first_judged, Cohort& cohort,
+                    Progress& progress) {
+  if (static_cast<double>(people.size() * cohort.samples.size()) > kMostPersonMoments) {
+    throw InputError(
+        fmt::format("with adaptation, people times moments may be 25 million, not {} times {}; "
+                    "use fewer people, or lower --moments",
+                    people.size(), cohort.samples.size()));
+  }
+  Snapshots snapshots(cohort.samples.size(), people.size());
+  parallel_for(people.size(), [&](std::size_t person) {
+    PerceiveOptions own = options;
+    own.seed = seed_of_person(options.seed, person);
+    Progress own_progress;
+    const Percept percept = Perceiver(people[person], own).advance(motion, own_progress);
+    cohort.people[person] = judge(motion, percept, first_judged);
+    for (std::size_t moment = 0; moment < cohort.samples.size(); ++moment) {
+      const std::size_t i = cohort.samples[moment];
+      const auto put = [&](std::size_t quantity, float value) {
+        snapshots.row(moment, quantity)[person] = value;
+      };
+      put(kFeltRoll, percept.roll_deg[i]);
+      put(kFeltPitch, percept.pitch_deg[i]);
+      for (std::size_t axis = 0; axis < 3; ++axis) {
+        put(kFeltRate + axis, percept.rate_deg_s.axes[axis][i]);
+        put(kFeltAccel + axis, percept.accel_g.axes[axis][i]);
+      }
+      put(kTiltError, tilt_error_deg(motion, percept, i));
+      if (!percept.gravity_estimate_g.empty()) put(kGravityEstimate, percept.gravity_estimate_g[i]);
+    }
+    progress.advance(motion.size());
+  });
+  snapshots.reduce({0, cohort.samples.size()}, cohort);
+}
+
+void check(const Motion& motion, std::size_t people, const CohortOptions& options) {
+  if (people == 0 || motion.size() == 0 || options.moments < 2)
+    throw InputError("a cohort needs people, a motion and at least two moments");
+  for (const IndexRange stretch : unbroken_stretches(motion.size(), motion.restarts)) {
+    for (std::size_t i = stretch.begin + 1; i < stretch.end; ++i) {
+      const double interval_s = motion.time_s.at(i) - motion.time_s[i - 1];
+      if (!(interval_s >= 0.0 && interval_s <= kLongestInterval_s))
+        throw InputError(
+            fmt::format("after {} s, time must go forward, by an hour at most", motion.time_s[i - 1]));
+    }
+  }
+  if (options.judged_from_s > motion.time_s.back()) {
+    throw InputError(fmt::format("errors cannot count from {:g} s, as the motion ends at {:g} s",
+                                 options.judged_from_s, motion.time_s.back()));
+  }
+}
+
+}  // namespace
+
+Vec3 resting_force_g(const Motion& motion, IndexRange stretch) {
+  if (stretch.begin == 0 && motion.force_before_g) return *motion.force_before_g;
+  constexpr double kSettling_s = 0.5;
+  Vec3 sum;
+  std::size_t end = stretch.begin;
+  for (; end < stretch.end && motion.time_s[end] - motion.time_s[stretch.begin] <= kSettling_s + 1e-6; ++end)
+    sum = sum + stimulus_at(motion, end).force_g;
+  return (1.0 / static_cast<double>(end - stretch.begin)) * sum;
+}
+
+std::uint64_t seed_of_person(std::uint64_t seed, std::size_t person) {
+  // Fifteen digits pass through a spreadsheet whole.
+  return static_cast<std::uint64_t>(1e15 * RandomStream(seed).uniform(person));
+}
+
+Cohort perceive_cohort(const Motion& motion, std::span<const PerceptionParameters> people,
+                       const CohortOptions& options, Progress& progress) {
+  check(motion, people.size(), options);
+  const bool adapts = options.person.adaptation != Adaptation::none;
+  Cohort cohort{.people = std::vector<PersonOutcome>(people.size())};
+  const std::size_t moments = std::min(options.moments, motion.size());
+  for (std::size_t i = 0; i < moments; ++i)
+    cohort.samples.push_back(i * (motion.size() - 1) / std::max<std::size_t>(moments - 1, 1));
+  for (std::size_t quantity = 0; quantity < (adapts ? kFeltQuantities : kGravityEstimate); ++quantity)
+    cohort.bands[quantity].resize(moments);
+  const auto first_judged = static_cast<std::size_t>(
+      std::ranges::lower_bound(motion.time_s, options.judged_from_s) - motion.time_s.begin());
+
+  progress.begin("Sweeping", people.size() * motion.size());
+  if (adapts || options.person.arithmetic == Arithmetic::reference) {
+    run_one_by_one(motion, people, options.person, first_judged, cohort, progress);
+  } else {
+    run_in_lanes(motion, members_of(people, options.person.seed), first_judged, cohort, progress);
+  }
+  return cohort;
+}
+
+}  // namespace vestib

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "perception/model.h"
+#include "vestib/perception/cohort.h"
+
+namespace vestib {
+
+/// Enough people to fill several SIMD packs, whose steps hide each other's latency.
+inline constexpr std::size_t kGroupSize = 64;
+
+struct Member {
+  SensorCoefficients<double> sensors;
+  ObserverCoefficients<double> observer;
+  double longest_step_s = 0.0;
+  double noise_power = 0.0;
+  std::uint64_t seed = 0;
+  std::size_t person = 0;
+};
+
+/// Rounding in the stamps must not split a step in two.
+inline int steps_in(double interval_s, double steps_per_s) {
+  return interval_s > 0.0 ? 1 + static_cast<int>(interval_s * steps_per_s - 1e-3) : 0;
+}
+
+/// Up to `kGroupSize` people who do not adapt, one to a SIMD lane. They take the shortest of their steps.
+class LaneGroup {
+ public:
+  virtual ~LaneGroup() = default;
+
+  /// Goes on up to and including `sample`.
+  virtual void advance_through(std::size_t sample, Progress& progress) = 0;
+
+  /// The present percept: quantity q of member m goes to `values[q * stride + m]`.
+  virtual void read(float* values, std::size_t stride) const = 0;
+
+  /// Fills in the errors of its members, once the motion is over.
+  virtual void judge(std::span<PersonOutcome> people) const = 0;
+};
+
+/// `motion` and `members` must outlive the group.
+std::unique_ptr<LaneGroup> make_lane_group(const Motion& motion, std::span<const Member> members,
+                                           std::size_t first_judged_sample);
+
+/// The force under which people are at rest as a stretch begins.
+Vec3 resting_force_g(const Motion& motion, IndexRange stretch);
+
+/// What felt down is measured from.
+inline const Vec3& reference_down(const Motion& motion, std::size_t sample) {
+  return motion.truth ? motion.truth->down[sample] : kUprightDown;
+}
+
+}  // namespace vestib
