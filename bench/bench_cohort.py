@@ -12,7 +12,7 @@ from bench.motion import STEP_S, recording
 from bench.peers import cohort_numba
 from bench.peers.compass_numba import Array
 
-DURATIONS_S = {64: 60, 10_000: 10}
+DURATIONS_S = {64: 60, 10_000: 30}
 POPULATION = {
     "sensors.canal_tau_s": "uniform:4:8",
     "observer.k_f_per_s": "uniform:2:6",

@@ -21,18 +21,20 @@ constexpr double kMostPersonMoments = 2.5e7;
 /// Everyone's percept at some moments: a row of people for each moment and quantity.
 class Snapshots {
  public:
-  Snapshots(std::size_t moments, std::size_t people)
-      : people_(people), values_(zeroed_series<float>(moments * kFeltQuantities * people)) {}
+  Snapshots(std::size_t moments, std::size_t quantities, std::size_t people)
+      : quantities_(quantities),
+        people_(people),
+        values_(zeroed_series<float>(moments * quantities * people)) {}
 
   float* row(std::size_t moment, std::size_t quantity) {
-    return &values_[(moment * kFeltQuantities + quantity) * people_];
+    return &values_[(moment * quantities_ + quantity) * people_];
   }
 
   /// Fills the bands at `moments` from the first rows, which it sorts.
   void reduce(IndexRange moments, Cohort& cohort) {
     parallel_for(moments.size(), [&](std::size_t moment) {
       const hwy::Sorter sort;
-      for (std::size_t quantity = 0; quantity < kFeltQuantities; ++quantity) {
+      for (std::size_t quantity = 0; quantity < quantities_; ++quantity) {
         if (cohort.bands[quantity].empty()) continue;
         float* values = row(moment, quantity);
         sort(values, people_, hwy::SortAscending());
@@ -48,6 +50,7 @@ class Snapshots {
   }
 
  private:
+  std::size_t quantities_;
   std::size_t people_;
   std::vector<float> values_;
 };
@@ -93,7 +96,7 @@ void run_in_lanes(const Motion& motion, std::span<const Member> members, std::si
   groups.reserve(ranges.size());
   for (const IndexRange range : ranges)
     groups.push_back(make_lane_group(motion, members.subspan(range.begin, range.size()), first_judged));
-  Snapshots snapshots(std::min(kMomentsAtOnce, cohort.samples.size()), members.size());
+  Snapshots snapshots(std::min(kMomentsAtOnce, cohort.samples.size()), cohort.bands.size(), members.size());
   for (std::size_t first = 0; first < cohort.samples.size(); first += kMomentsAtOnce) {
     const IndexRange moments{first, std::min(first + kMomentsAtOnce, cohort.samples.size())};
     parallel_for(groups.size(), [&](std::size_t group) {
@@ -138,11 +141,11 @@ void run_one_by_one(const Motion& motion, std::span<const PerceptionParameters> 
                     Progress& progress) {
   if (static_cast<double>(people.size() * cohort.samples.size()) > kMostPersonMoments) {
     throw InputError(
-        fmt::format("with adaptation, people times moments may be 25 million, not {} times {}; "
+        fmt::format("when people adapt or change, people times moments may be 25 million, not {} times {}; "
                     "use fewer people, or lower --moments",
                     people.size(), cohort.samples.size()));
   }
-  Snapshots snapshots(cohort.samples.size(), people.size());
+  Snapshots snapshots(cohort.samples.size(), cohort.bands.size(), people.size());
   parallel_for(people.size(), [&](std::size_t person) {
     PerceiveOptions own = options;
     own.seed = seed_of_person(options.seed, person);
@@ -162,7 +165,11 @@ void run_one_by_one(const Motion& motion, std::span<const PerceptionParameters> 
       }
       put(kTiltError, tilt_error_deg(motion, percept, i));
       if (!percept.gravity_estimate_g.empty()) put(kGravityEstimate, percept.gravity_estimate_g[i]);
+      for (std::size_t other = 0; other < percept.other_estimates.size(); ++other)
+        put(kFeltQuantities + other, percept.other_estimates[other].values[i]);
     }
+    for (const Estimate& estimate : percept.other_estimates)
+      cohort.people[person].final_other_estimates.push_back(estimate.values.back());
     progress.advance(motion.size());
   });
   snapshots.reduce({0, cohort.samples.size()}, cohort);
@@ -210,13 +217,21 @@ Cohort perceive_cohort(const Motion& motion, std::span<const PerceptionParameter
   const std::size_t moments = std::min(options.moments, motion.size());
   for (std::size_t i = 0; i < moments; ++i)
     cohort.samples.push_back(i * (motion.size() - 1) / std::max<std::size_t>(moments - 1, 1));
-  for (std::size_t quantity = 0; quantity < (adapts ? kFeltQuantities : kGravityEstimate); ++quantity)
-    cohort.bands[quantity].resize(moments);
+
+  const std::vector<Dimension>& learned = options.person.dimensions;
+  for (const Dimension& dimension : learned) {
+    if (dimension.name != kGravityParameter) cohort.other_parameters.push_back(dimension.name);
+  }
+  cohort.bands.assign(kFeltQuantities + cohort.other_parameters.size(), std::vector<Spread>(moments));
+  if (!adapts || (!learned.empty() && learned.size() == cohort.other_parameters.size()))
+    cohort.bands[kGravityEstimate].clear();
+
   const auto first_judged = static_cast<std::size_t>(
       std::ranges::lower_bound(motion.time_s, options.judged_from_s) - motion.time_s.begin());
 
   progress.begin("Sweeping", people.size() * motion.size());
-  if (adapts || options.person.arithmetic == Arithmetic::reference) {
+  if (adapts || !learned.empty() || !options.person.changes.empty() ||
+      options.person.arithmetic == Arithmetic::reference) {
     run_one_by_one(motion, people, options.person, first_judged, cohort, progress);
   } else {
     run_in_lanes(motion, members_of(people, options.person.seed), first_judged, cohort, progress);

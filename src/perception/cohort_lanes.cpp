@@ -44,6 +44,7 @@ class PackedGroup final : public LaneGroup {
         advance_to(next_);
       }
       draw_noise(motion_.time_s[next_], 0.0);
+      find_conflicts();
       if (next_ >= first_judged_) add_errors(next_);
       if ((next_ + 1) % kSamplesPerSum != 0 && next_ + 1 < motion_.size()) continue;
       add_to_totals();
@@ -98,6 +99,7 @@ class PackedGroup final : public LaneGroup {
     ObserverCoefficients<T> brain;
     Rk4<State<T, kVision>> sensors, observers;
     NoiseLanes noise;
+    Conflicts<T> conflicts;
     SquaredErrors<T> errors;
   };
 
@@ -156,6 +158,7 @@ class PackedGroup final : public LaneGroup {
     const T step_s(share * interval_s);
     for (int done = 0; done < steps; ++done) {
       draw_noise(from_s + done * share * interval_s, share * interval_s);
+      if (done > 0 || !noise_.empty()) find_conflicts();  // or else they are those of the last sample
       take_stages<0>(between(next, share * done), step_s);
       const Signals<T> midway = between(next, share * (done + 0.5));
       take_stages<1>(midway, step_s);
@@ -172,23 +175,35 @@ class PackedGroup final : public LaneGroup {
     return signals;
   }
 
+  /// The slowest chain of a stage. In a short loop of its own, the packs overlap.
+  HWY_INLINE void find_conflicts() {
+    for (People& pack : packs_) pack.conflicts = compare(sensed(pack, T(last_.light)), pack.observers.at);
+  }
+
   template <int kStage>
   HWY_INLINE void take_stages(const Signals<T>& world, T step_s) {
+    if (kStage > 0) find_conflicts();
     for (People& pack : packs_) {
-      take_stage(pack.observers, kStage, pack.brain, sensed(pack, world.light), step_s);
+      const Signals<T> signals = sensed(pack, world.light);
+      pack.observers.take(kStage, observer_slope(pack.brain, pack.observers.at, signals, pack.conflicts),
+                          step_s);
+      Vector3<T>& down = pack.observers.at[kFeltDown];
+      if (kStage == 3) down = inverse_sqrt(dot(down, down)) * down;
       pack.sensors.take(kStage, sensor_slope(pack.body, pack.sensors.at, world), step_s);
     }
   }
 
   HWY_INLINE Estimates<T> estimates(const People& pack) const {
-    const Signals<T> signals = sensed(pack, T(last_.light));
-    return weigh(pack.brain, compare(signals, pack.observers.at), signals, pack.observers.at);
+    return weigh(pack.brain, pack.conflicts, sensed(pack, T(last_.light)), pack.observers.at);
   }
 
+  /// Both are unit vectors, which saves an arctangent.
   HWY_INLINE T tilt_error_rad(const People& pack, std::size_t sample) const {
     const Vector3<T> down = broadcast<T>(reference_down(motion_, sample));
     const Vector3<T>& felt = pack.observers.at[kFeltDown];
-    return atan2(norm(cross(felt, down)), dot(felt, down));
+    const T cosine = dot(felt, down);
+    const T acute_rad = acute_angle_over_sine(abs(cosine)) * norm(cross(felt, down));
+    return select(cosine < T(0.0), T(kPi) - acute_rad, acute_rad);
   }
 
   HWY_INLINE void add_errors(std::size_t sample) {

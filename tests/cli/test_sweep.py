@@ -106,18 +106,36 @@ def test_times_to_adapt_scale_with_the_evidence_and_slow_people_still_count(vest
     open_report(result)
 
 
-def test_a_choice_can_vary(vestib, open_report):
+def test_a_choice_can_vary(vestib):
     step = write(vestib, "step.toml", GRAVITY_STEP)
     result = vestib.job("sweep", step, "--vary=adaptation.estimator=mean,map", "--outcome=final_estimate_g")
     assert result.table("people")["adaptation.estimator"].tolist() == ["mean", "map"]
-    open_report(result)
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        "--adapt=particles",
+        "--change=sensors.canal_gain=0.5@10",
+        "--hypotheses=observer.canal_gain=0.2:1.2:11",
+    ],
+)
+def test_people_who_learn_or_change_end_as_in_perceive(vestib, how):
+    common = ("--example", "coriolis", "--set", "sensors.canal_gain=0.8", how)
+    result = vestib.job("sweep", *common, "--vary", "observer.k_w=5")
+    percept = vestib.job(
+        "perceive", *common, "--set", "observer.k_w=5", "--seed", result.table("people").seed[0]
+    ).table("percept")
+    last = result.table("bands").groupby("quantity")["median"].last()
+    assert {name for name in percept if "estimate" in name} <= set(last.index)
+    np.testing.assert_allclose(last, percept.iloc[-1][last.index], atol=1e-5)
 
 
 def test_schedules_are_compared_on_the_same_people(vestib, open_report):
     result = vestib.job("sweep", *SCHEDULES, "--vary=adaptation.evidence_rate_hz=10,20", "--from", 1800)
     half_s = result.table("people").pivot(index="person", columns="motion", values="half_s")
     assert half_s.shape == (2, 4)
-    assert (half_s.vigorous < half_s.still).all()
+    np.testing.assert_allclose(half_s.loc[1] / half_s.loc[2], 2, rtol=0.05)
     assert f"with '{half_s.median().idxmin()}' to" in result.summary["finding"]
     open_report(result)
 

@@ -40,11 +40,19 @@ struct PersonOutcome {
   // With adaptation only.
   double final_estimate_g = 0.0;
   std::vector<Transition> transitions;
+  std::vector<double> final_other_estimates;
 };
 
 struct Cohort {
-  std::vector<std::size_t> samples;                        ///< the moments
-  std::array<std::vector<Spread>, kFeltQuantities> bands;  ///< at each; of gravity only with adaptation
+  std::vector<std::size_t> samples;  ///< the moments
+
+  /// What the hypotheses are over, besides gravity.
+  std::vector<std::string> other_parameters;
+
+  /// At each moment, by `FeltIndex` and then for the other parameters. Gravity's is empty unless it is
+  /// learned.
+  std::vector<std::vector<Spread>> bands;
+
   std::vector<PersonOutcome> people;
 };
 

@@ -16,7 +16,7 @@ std::string capitalised(std::string words) {
 }
 
 std::string label_of(const Measure& measure) {
-  return fmt::format("{} ({})", capitalised(measure.words), measure.unit);
+  return capitalised(measure.words) + (measure.unit.empty() ? "" : " (" + measure.unit + ")");
 }
 
 class StudyFigures {
@@ -45,8 +45,14 @@ class StudyFigures {
                       band(kFeltAccel + 2, "Upward (g)", 0.1)});
   }
 
-  Figure gravity() const {
-    return over_time("gravity", "The estimate of gravity", {band(kGravityEstimate, "Gravity (g)", 0.1)});
+  /// Has no panels without adaptation.
+  Figure estimates() const {
+    std::vector<Panel> panels;
+    if (!first_.cohort.bands[kGravityEstimate].empty())
+      panels.push_back(band(kGravityEstimate, "Gravity (g)", 0.1));
+    for (std::size_t i = 0; i < first_.cohort.other_parameters.size(); ++i)
+      panels.push_back(band(kFeltQuantities + i, first_.cohort.other_parameters[i], 0.1));
+    return over_time("estimates", "What the brain believes", std::move(panels));
   }
 
   /// Has no panels if nobody adapted.
@@ -232,8 +238,9 @@ void add_figures(const Study& study, Report& report) {
   const auto add = [&](Figure figure) {
     if (!figure.panels.empty()) report.sections.emplace_back(std::move(figure));
   };
-  const bool adapts = !study.trials.front().cohort.bands[kGravityEstimate].empty();
-  add(adapts ? figures.gravity() : figures.tilt());
+  const Figure estimates = figures.estimates();
+  const bool adapts = !estimates.panels.empty();
+  add(adapts ? estimates : figures.tilt());
   add(adapts ? figures.times_to_adapt() : figures.rotation());
   if (study.design.factors.size() > 1) add(figures.importance());
   add(figures.effects());

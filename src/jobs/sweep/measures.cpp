@@ -138,6 +138,12 @@ std::vector<Measure> measures_of(const Cohort& cohort, const Design& design, boo
     add({"final_estimate_g", "final estimate of gravity", "g"}, &PersonOutcome::final_estimate_g);
     add_times_to_adapt(cohort, measures);
   }
+  for (std::size_t i = 0; i < cohort.other_parameters.size(); ++i) {
+    const std::string& name = cohort.other_parameters[i];
+    Measure& measure = measures.emplace_back(Measure{"final_estimate_" + name, "final estimate of " + name});
+    for (const PersonOutcome& person : cohort.people)
+      measure.values.push_back(person.final_other_estimates[i]);
+  }
   std::vector<std::vector<double>> factor_ranks;
   factor_ranks.reserve(design.factors.size());
   for (const Factor& factor : design.factors) factor_ranks.push_back(centred(ranks_of(factor.values)));
@@ -147,6 +153,7 @@ std::vector<Measure> measures_of(const Cohort& cohort, const Design& design, boo
 
 std::string in_words(const Measure& measure, double value) {
   if (std::isinf(value)) return "not reached";
+  if (measure.unit.empty()) return fmt::format("{:.3g}", value);
   if (measure.unit == "s") return duration_in_words(value);
   if (measure.unit == "g") return fmt::format("{:.3f} g", value);
   return fmt::format("{:.{}f}{}", value, value < 10 ? 2 : 1, measure.unit == "deg" ? "°" : "°/s");

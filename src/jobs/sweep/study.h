@@ -15,7 +15,7 @@ struct Trial {
   bool has_truth = false;
   std::vector<double> time_s;  ///< of the moments
   std::vector<bool> follows_gap;
-  std::array<std::vector<double>, kFeltQuantities> truth;  ///< at the moments; empty where it is not known
+  std::vector<std::vector<double>> truth;  ///< as the cohort's bands; empty where it is not known
   Cohort cohort;
   std::vector<Measure> measures;
 
@@ -35,7 +35,7 @@ struct Study {
 };
 
 /// The column of a quantity, as `perceive` names it.
-std::string quantity_name(std::size_t quantity, bool has_truth);
+std::string quantity_name(std::size_t quantity, const Trial& trial);
 
 void add_tables(const Study& study, Result& result);
 void add_findings(const Study& study, Result& result);

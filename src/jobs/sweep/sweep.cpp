@@ -54,11 +54,15 @@ void check_same_people(const Setup& setup, const Setup& first) {
   const std::vector<Parameter> own = list_parameters(setup.parameters),
                                usual = list_parameters(first.parameters);
   const auto differs = std::ranges::mismatch(own, usual, {}, &Parameter::value, &Parameter::value).in1;
-  if (differs == own.end() && setup.run.adaptation == first.run.adaptation) return;
+  const bool learns_alike =
+      setup.run.adaptation == first.run.adaptation &&
+      std::ranges::equal(setup.run.dimensions, first.run.dimensions, {}, &Dimension::name, &Dimension::name);
+  if (differs == own.end() && learns_alike) return;
   throw InputError(
       {setup.loaded.inputs.front().name},
       fmt::format("scenarios are compared on the same people, but {} is not as in {}; make them agree",
-                  differs == own.end() ? "adapt" : differs->name, first.loaded.inputs.front().name));
+                  differs == own.end() ? "what is learned" : differs->name,
+                  first.loaded.inputs.front().name));
 }
 
 /// Judges the range of clark2015 by whoever believes in the weakest gravity.
@@ -88,6 +92,7 @@ void check_range_of_preset(const Setup& setup, const Design& design, const Cohor
 
 void keep_moments(const LoadedMotion& loaded, Trial& trial) {
   const Motion& motion = loaded.motion;
+  trial.truth.resize(trial.cohort.bands.size());
   auto next_gap = motion.restarts.begin();
   for (const std::size_t i : trial.cohort.samples) {
     trial.time_s.push_back(motion.time_s[i]);
@@ -156,7 +161,9 @@ std::string choose_headline(const Study& study, const Options& options, const Ep
   const auto most_adapt = [](const Trial& trial) { return std::isfinite(trial.find("half_s")->median()); };
   if (std::ranges::count(shared, "half_s") > 0 && std::ranges::any_of(study.trials, most_adapt))
     return "half_s";
-  if (first.find("final_estimate_g") != nullptr) return "final_estimate_g";
+  for (const std::string& name : shared) {
+    if (name.starts_with("final_estimate_")) return name;
+  }
   const Measure &tilt = first.measures.front(), *rate = first.find("rms_rate_error_deg_s");
   const bool is_rotation =
       rate != nullptr && rate->median() * limits.tilt_deg > tilt.median() * limits.rate_deg_s;

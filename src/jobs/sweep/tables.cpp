@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "jobs/perception/adaptation_report.h"
 #include "jobs/sweep/study.h"
 
 namespace vestib::sweep {
@@ -71,8 +72,8 @@ Table bands_table(const Study& study) {
   std::vector<double> time_s;
   SpreadColumns spreads;
   for (const Trial& trial : study.trials) {
-    for (std::size_t quantity = 0; quantity < kFeltQuantities; ++quantity) {
-      const std::string column = quantity_name(quantity, trial.has_truth);
+    for (std::size_t quantity = 0; quantity < trial.cohort.bands.size(); ++quantity) {
+      const std::string column = quantity_name(quantity, trial);
       for (std::size_t moment = 0; moment < trial.cohort.bands[quantity].size(); ++moment) {
         motion.push_back(trial.name);
         name.push_back(column);
@@ -159,12 +160,13 @@ Table transitions_table(const Study& study) {
 
 }  // namespace
 
-std::string quantity_name(std::size_t quantity, bool has_truth) {
+std::string quantity_name(std::size_t quantity, const Trial& trial) {
   if (quantity < kFeltRate) return quantity == kFeltRoll ? "felt_roll_deg" : "felt_pitch_deg";
   if (quantity < kFeltAccel) return fmt::format("felt_rate_{}_deg_s", "xyz"[quantity - kFeltRate]);
   if (quantity < kTiltError) return fmt::format("felt_accel_{}_g", "xyz"[quantity - kFeltAccel]);
-  if (quantity == kTiltError) return has_truth ? "tilt_error_deg" : "felt_tilt_deg";
-  return "gravity_estimate_g";
+  if (quantity == kTiltError) return trial.has_truth ? "tilt_error_deg" : "felt_tilt_deg";
+  if (quantity == kGravityEstimate) return "gravity_estimate_g";
+  return column_for(trial.cohort.other_parameters[quantity - kFeltQuantities]) + "_estimate";
 }
 
 void add_tables(const Study& study, Result& result) {
