@@ -62,7 +62,7 @@ def test_bands_are_quantiles_of_what_perceive_gives_with_each_seed(vestib):
     )
 
 
-def test_drawn_people_follow_their_distributions_and_an_idle_parameter_gets_no_share(vestib, open_report):
+def test_drawn_people_follow_their_distributions_and_an_idle_parameter_gets_no_share(vestib):
     drawn = [
         "sensors.canal_tau_s=normal:5.7:0.5",
         "observer.k_w=lognormal:4:1.3",
@@ -79,7 +79,6 @@ def test_drawn_people_follow_their_distributions_and_an_idle_parameter_gets_no_s
     shares = result.summary["motions"]["post-rotation"]["rms_rate_error_deg_s"]["variance_share"]
     assert shares["vision.k_rate"] < 0.03  # it is dark
     assert sum(shares.values()) == pytest.approx(1, abs=0.12)
-    open_report(result)
 
 
 def test_draws_depend_on_the_seed_alone_and_repeat_across_a_grid(vestib):

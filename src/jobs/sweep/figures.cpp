@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "jobs/sweep/study.h"
+#include "vestib/core/text.h"
 
 namespace vestib::sweep {
 namespace {
@@ -17,6 +18,16 @@ std::string capitalised(std::string words) {
 
 std::string label_of(const Measure& measure) {
   return capitalised(measure.words) + (measure.unit.empty() ? "" : " (" + measure.unit + ")");
+}
+
+/// An axis on which nothing happens and nothing is felt.
+bool is_blank(const Panel& panel) {
+  const auto is_zero = [](const std::vector<double>& values) {
+    return std::ranges::none_of(values, [](double value) { return std::abs(value) > 1e-4; });
+  };
+  return std::ranges::all_of(panel.traces, [&](const Trace& trace) {
+    return is_zero(trace.points.y) && is_zero(trace.low) && is_zero(trace.high);
+  });
 }
 
 class StudyFigures {
@@ -200,13 +211,17 @@ class StudyFigures {
       const auto edge = [&](std::size_t index) {
         return series(trial, [&](std::size_t moment) { return trial.cohort.bands[quantity][moment][index]; });
       };
-      panel.traces.push_back({compares_ ? trial.name : "felt", edge(Measure::kMedian), colour::series(i),
-                              Style::line, edge(Measure::kLow).y, edge(Measure::kHigh).y});
+      Trace& trace = panel.traces.emplace_back(
+          Trace{compares_ ? trial.name : "felt", edge(Measure::kMedian), colour::series(i)});
+      if (i > 0) continue;  // several bands would hide each other
+      trace.low = edge(Measure::kLow).y;
+      trace.high = edge(Measure::kHigh).y;
     }
     return panel;
   }
 
   Figure over_time(std::string name, std::string title, std::vector<Panel> panels) const {
+    std::erase_if(panels, is_blank);
     for (Panel& panel : panels) {
       for (std::size_t i = 0; !compares_ && i < std::min(first_.phases.size(), kMostPhasesShown); ++i) {
         const Phase& phase = first_.phases[i];
@@ -214,16 +229,15 @@ class StudyFigures {
       }
     }
     const int height_px = panels.size() > 1 ? 160 : 300;
-    return {
-        std::move(name),
-        std::move(title),
-        fmt::format("The median, and the band that holds nine people in ten, at {} moments. Motion that is "
-                    "faster than those needs more --moments.",
-                    first_.time_s.size()),
-        std::move(panels),
-        1,
-        true,
-        height_px};
+    return {std::move(name),
+            std::move(title),
+            fmt::format("The median, and the band that holds nine people in ten{}, at {} moments. Faster "
+                        "motion needs more --moments.",
+                        compares_ ? " with " + in_quotes(first_.name) : "", first_.time_s.size()),
+            std::move(panels),
+            1,
+            true,
+            height_px};
   }
 
   const Study& study_;
