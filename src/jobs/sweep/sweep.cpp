@@ -142,7 +142,7 @@ void add_trial(const Setup& setup, const Options& options, Study& study, Result&
   keep_moments(loaded, trial);
   trial.measures = measures_of(trial.cohort, study.design, trial.has_truth, loaded.has_rotation);
   if (loaded.kind == "scenario") {
-    result.report.notes.push_back(std::string(
+    result.report.notes.emplace_back(std::string(
         trimmed(fmt::format("{} is a simulated scenario. {}", in_quotes(trial.name), setup.description))));
   }
   note_the_input(loaded, result);
