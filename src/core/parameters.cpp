@@ -19,8 +19,13 @@ std::optional<double> number_in_range(std::string_view text, const NumberSpec& s
 }
 
 Parameter describe(std::string name, const NumberSpec& spec, std::string_view range_pattern) {
-  return {std::move(name), std::string(spec.unit),
-          fmt::format(fmt::runtime(range_pattern), spec.low, spec.high), std::string(spec.meaning)};
+  return {std::move(name),
+          std::string(spec.unit),
+          fmt::format(fmt::runtime(range_pattern), spec.low, spec.high),
+          std::string(spec.meaning),
+          {},
+          spec.low,
+          spec.high};
 }
 
 }  // namespace

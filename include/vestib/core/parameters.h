@@ -32,6 +32,8 @@ struct Parameter {
   std::string range;  ///< in words: "0 to 10", "mean, map"
   std::string meaning;
   ParameterValue value;
+  double low = 0.0;  ///< the range of a number
+  double high = 0.0;
 };
 
 std::string to_text(const ParameterValue& value);
