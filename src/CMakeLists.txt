@@ -10,13 +10,13 @@ set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS VEST
 
 vestib_module(motion USES core PRIVATE Eigen3::Eigen)
 
-vestib_module(perception USES motion PRIVATE vestib_highway)
+vestib_module(perception USES motion PRIVATE vestib_highway Eigen3::Eigen Boost::headers)
 
 vestib_module(eye USES core PRIVATE vestib_highway Eigen3::Eigen)
 
 vestib_module(balance USES perception PRIVATE vestib_highway Boost::headers)
 
-vestib_module(io USES motion balance eye
+vestib_module(io USES motion perception balance eye
   PRIVATE vestib_highway csv::csv FastFloat::fast_float Iconv::Iconv OpenSSL::Crypto PkgConfig::libzip PkgConfig::matio
           pugixml::pugixml tomlplusplus::tomlplusplus Boost::headers)
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/scenarios/*.toml)
