@@ -5,6 +5,7 @@ namespace vestib {
 
 // Perception
 Command perceive_command();
+Command perceive_fit_command();
 Command reproduce_compass_command();
 
 namespace eye {
@@ -23,6 +24,7 @@ const std::vector<Command>& commands() {
   static const std::vector<Command> all = {
       // Perception
       perceive_command(),
+      perceive_fit_command(),
       reproduce_compass_command(),
       // Eye
       eye::learn_command(),

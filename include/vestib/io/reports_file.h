@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "vestib/io/table_source.h"
+#include "vestib/perception/fit.h"
+
+namespace vestib {
+
+struct ReportsFile {
+  std::vector<ReportedSeries> series;
+  std::vector<std::string> columns;  ///< that each series came from
+  std::vector<DroppedRow> dropped;
+};
+
+/// A person's reports of tilt or rotation during `motion`. `columns` and `units` are the options' text.
+ReportsFile read_reports(const TableSource& source, const std::string& columns, const std::string& units,
+                         const Motion& motion, Progress& progress);
+
+}  // namespace vestib

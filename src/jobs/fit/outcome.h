@@ -1,0 +1,25 @@
+#pragma once
+
+#include "jobs/perception/setup.h"
+#include "vestib/io/reports_file.h"
+#include "vestib/jobs/result.h"
+
+namespace vestib {
+
+struct FitOutcome {
+  ReportsFile reports;
+  PersonParameters start;
+  PersonFit fit;
+  Percept percept;  ///< of the fitted person
+};
+
+constexpr std::string_view unit_of(Reported quantity) { return is_angle(quantity) ? "deg" : "deg/s"; }
+
+std::string_view in_words(Verdict verdict);
+
+/// The title, the finding, the notes, the summary and the table of estimates.
+void add_fit_findings(const Setup& setup, const FitOutcome& outcome, Result& result);
+
+void add_fit_figures(const Setup& setup, const FitOutcome& outcome, Report& report);
+
+}  // namespace vestib
