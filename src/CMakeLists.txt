@@ -10,7 +10,7 @@ set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS VEST
 
 vestib_module(motion USES core PRIVATE Eigen3::Eigen)
 
-vestib_module(perception USES motion PRIVATE vestib_highway hwy::hwy_contrib)
+vestib_module(perception USES motion PRIVATE vestib_highway hwy::hwy_contrib Eigen3::Eigen Boost::headers)
 
 vestib_module(eye USES core PRIVATE vestib_highway Eigen3::Eigen)
 
@@ -18,7 +18,7 @@ vestib_module(balance USES perception PRIVATE vestib_highway Boost::headers)
 
 vestib_module(heading USES core PRIVATE vestib_highway Boost::headers Eigen3::Eigen PkgConfig::nlopt)
 
-vestib_module(io USES motion balance eye heading
+vestib_module(io USES perception balance eye heading
   PRIVATE vestib_highway csv::csv FastFloat::fast_float Iconv::Iconv OpenSSL::Crypto PkgConfig::libzip PkgConfig::matio
           pugixml::pugixml tomlplusplus::tomlplusplus Boost::headers)
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/scenarios/*.toml)

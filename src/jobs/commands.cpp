@@ -5,6 +5,7 @@ namespace vestib {
 
 // Perception
 Command perceive_command();
+Command perceive_fit_command();
 Command reproduce_compass_command();
 
 namespace sweep {
@@ -32,6 +33,7 @@ const std::vector<Command>& commands() {
   static const std::vector<Command> all = {
       // Perception
       perceive_command(),
+      perceive_fit_command(),
       sweep::command(),
       reproduce_compass_command(),
       // Eye
