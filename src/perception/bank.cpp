@@ -97,8 +97,7 @@ class BankRun {
   /// Every sample ends a step, so a fast input is never aliased and a slow one is interpolated.
   HWY_INLINE void advance_to(double time_s, const Signals<double>& next) {
     const double interval_s = time_s - bank_.last_time_s;
-    // Rounding in the stamps must not split a step in two.
-    const int steps = interval_s > 0.0 ? 1 + static_cast<int>(interval_s * steps_per_s_ - 1e-3) : 0;
+    const int steps = steps_in(interval_s, steps_per_s_);
     const double share = steps > 1 ? 1.0 / steps : 1.0;
     const double step_s = share * interval_s;
     for (int done = 0; done < steps; ++done) {

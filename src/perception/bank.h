@@ -24,6 +24,14 @@ inline Stimulus stimulus_at(const Motion& motion, std::size_t i) {
           static_cast<double>(sight.light[i])};
 }
 
+/// Rounding in the stamps must not split a step in two.
+inline int steps_in(double interval_s, double steps_per_s) {
+  return interval_s > 0.0 ? 1 + static_cast<int>(interval_s * steps_per_s - 1e-3) : 0;
+}
+
+/// The force under which a person is at rest as a stretch begins.
+Vec3 resting_force_g(const Motion& motion, IndexRange stretch);
+
 /// One person: their sensors, and the observers that share them. The first observer is the central one, which
 /// gives the percept; any others are hypotheses.
 struct Bank {

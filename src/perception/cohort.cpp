@@ -194,16 +194,6 @@ void check(const Motion& motion, std::size_t people, const CohortOptions& option
 
 }  // namespace
 
-Vec3 resting_force_g(const Motion& motion, IndexRange stretch) {
-  if (stretch.begin == 0 && motion.force_before_g) return *motion.force_before_g;
-  constexpr double kSettling_s = 0.5;
-  Vec3 sum;
-  std::size_t end = stretch.begin;
-  for (; end < stretch.end && motion.time_s[end] - motion.time_s[stretch.begin] <= kSettling_s + 1e-6; ++end)
-    sum = sum + stimulus_at(motion, end).force_g;
-  return (1.0 / static_cast<double>(end - stretch.begin)) * sum;
-}
-
 std::uint64_t seed_of_person(std::uint64_t seed, std::size_t person) {
   // Fifteen digits pass through a spreadsheet whole.
   return static_cast<std::uint64_t>(1e15 * RandomStream(seed).uniform(person));

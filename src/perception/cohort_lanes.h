@@ -3,7 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "perception/model.h"
+#include "perception/bank.h"
 #include "vestib/perception/cohort.h"
 
 namespace vestib {
@@ -19,11 +19,6 @@ struct Member {
   std::uint64_t seed = 0;
   std::size_t person = 0;
 };
-
-/// Rounding in the stamps must not split a step in two.
-inline int steps_in(double interval_s, double steps_per_s) {
-  return interval_s > 0.0 ? 1 + static_cast<int>(interval_s * steps_per_s - 1e-3) : 0;
-}
 
 /// Up to `kGroupSize` people who do not adapt, one to a SIMD lane. They take the shortest of their steps.
 class LaneGroup {
@@ -43,9 +38,6 @@ class LaneGroup {
 /// `motion` and `members` must outlive the group.
 std::unique_ptr<LaneGroup> make_lane_group(const Motion& motion, std::span<const Member> members,
                                            std::size_t first_judged_sample);
-
-/// The force under which people are at rest as a stretch begins.
-Vec3 resting_force_g(const Motion& motion, IndexRange stretch);
 
 /// What felt down is measured from.
 inline const Vec3& reference_down(const Motion& motion, std::size_t sample) {

@@ -106,11 +106,6 @@ PersonFit fit_person(const Motion& motion, std::span<const ReportedSeries> repor
                      const PersonParameters& start, std::span<const FreeParameter> free,
                      const PerceiveOptions& options, Progress& progress) {
   if (free.empty()) throw InputError("a fit needs a free parameter");
-  if (options.adaptation == Adaptation::particles) {
-    throw InputError(
-        "particles are resampled at random, so their percept jumps as a parameter changes; fit with "
-        "--adapt=grid, and widen the grid with --set if need be");
-  }
   const FitProblem problem(motion, reports, start, free, options, progress);
   const std::vector<double> starting_errors = problem.errors_of(start);
 

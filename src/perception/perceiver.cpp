@@ -18,17 +18,8 @@ constexpr std::size_t kPosteriorSnapshots = 1000;
 constexpr double kMostPosteriorValues = 5e8;
 constexpr double kLongestInterval_s = 3600.0;
 
-Vec3 starting_force_g(const Motion& motion, IndexRange stretch) {
-  if (stretch.begin == 0 && motion.force_before_g) return *motion.force_before_g;
-  Vec3 sum;
-  std::size_t end = stretch.begin;
-  while (end < stretch.end && motion.time_s[end] - motion.time_s[stretch.begin] <= kSettling_s + 1e-6)
-    sum = sum + motion.force_g[end++];
-  return (1.0 / static_cast<double>(end - stretch.begin)) * sum;
-}
-
 void start_from_rest(Bank& bank, const Motion& motion, IndexRange stretch) {
-  const Vec3 force_g = starting_force_g(motion, stretch);
+  const Vec3 force_g = resting_force_g(motion, stretch);
   bank.last_stimulus = stimulus_at(motion, stretch.begin);
   bank.last_time_s = motion.time_s[stretch.begin];
   bank.sensors = resting_sensors(force_g, bank.last_stimulus.light * bank.last_stimulus.seen_down);
@@ -69,6 +60,15 @@ Percept blank_percept(const Motion& motion, const std::vector<Dimension>& learne
 }
 
 }  // namespace
+
+Vec3 resting_force_g(const Motion& motion, IndexRange stretch) {
+  if (stretch.begin == 0 && motion.force_before_g) return *motion.force_before_g;
+  Vec3 sum;
+  std::size_t end = stretch.begin;
+  while (end < stretch.end && motion.time_s[end] - motion.time_s[stretch.begin] <= kSettling_s + 1e-6)
+    sum = sum + motion.force_g[end++];
+  return (1.0 / static_cast<double>(end - stretch.begin)) * sum;
+}
 
 /// Between the bank's steps, ten times a second, parameters change and hypotheses are revised.
 class Perceiver::State {

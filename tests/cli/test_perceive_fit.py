@@ -132,6 +132,15 @@ def test_refusals_say_what_to_do(vestib, text, free, message):
 def test_it_needs_a_motion_and_something_to_fit(vestib):
     (vestib.folder / "reports.csv").write_text(GOOD)
     assert "--free" in vestib.refusal("perceive-fit", *CHAIR, "reports.csv")
-    particles = ("--adapt=particles", "--free", RATE)
-    assert "--adapt=grid" in vestib.refusal("perceive-fit", *CHAIR, "reports.csv", *particles)
     assert "give a motion" in vestib.refusal("perceive-fit", "reports.csv", "--free", "observer.k_w")
+
+
+def test_the_rate_of_a_person_with_particles_is_recovered(vestib):
+    (vestib.folder / "heavy.toml").write_text(
+        "[[segment]]\nduration_s = 60\nroll_deg = 20\ngravity_g = 1.8\n"
+    )
+    motion = ("heavy.toml", "--adapt=particles")
+    person = vestib.job("perceive", *motion, "--set", f"{RATE}=70").table("percept")
+    person[["time_s", "felt_roll_deg"]][::50].to_csv(vestib.folder / "line.csv", index=False)
+    fit = vestib.job("perceive-fit", *motion, "line.csv", "--free", RATE, "--no-report").table("parameters")
+    assert fit["estimate"][0] == pytest.approx(70, rel=0.01) and fit["identified"][0]

@@ -39,7 +39,7 @@ def test_the_estimate_of_gravity_stays_near_one(vestib, real_data, open_report, 
 def test_the_flights_corrupt_stamps_and_clipping_are_listed(vestib, real_data):
     summary = perceive(vestib, real_data, "flight").summary
     lines = (real_data / "motion" / "lide_parabolic_aircraft.csv").read_text().splitlines()
-    corrupt = [number for number, line in enumerate(lines.loc[1:], 2) if float(line.split(",")[0]) < 6e8]
+    corrupt = [number for number, line in enumerate(lines[1:], 2) if float(line.split(",")[0]) < 6e8]
     assert [row["row"] for row in summary["dropped_rows"]] == corrupt
     assert [(clip["column"], clip["rows"]) for clip in summary["clipping"]] == [("a_z", 53)]
 

@@ -2,16 +2,12 @@
 
 #include "jobs/perception/adaptation_report.h"
 #include "jobs/perception/outcome.h"
+#include "jobs/perception/preset_range.h"
 #include "jobs/perception/senses.h"
 #include "vestib/core/parallel.h"
 
 namespace vestib {
 namespace {
-
-// clark2015 rests on human data up to twice the believed gravity, and has no resting state beyond about five
-// times.
-constexpr double kExtrapolatedAbove = 2.0;
-constexpr double kRefusedAbove = 4.0;
 
 std::vector<Overload> check_range_of_preset(const Setup& setup, const Percept& percept) {
   if (setup.preset != Preset::clark2015) return {};

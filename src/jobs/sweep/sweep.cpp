@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "jobs/perception/preset_range.h"
 #include "jobs/sweep/study.h"
 #include "vestib/core/text.h"
 #include "vestib/core/units.h"
@@ -76,9 +77,9 @@ void check_range_of_preset(const Setup& setup, const Design& design, const Cohor
   for (std::size_t moment = 0; moment < cohort.bands[kGravityEstimate].size(); ++moment)
     weakest.gravity_estimate_g.resize(cohort.samples[moment] + 1,
                                       cohort.bands[kGravityEstimate][moment].front());
-  const std::vector<Overload> extrapolated = find_overloads(motion, weakest, weakest_g, 2.0);
+  const std::vector<Overload> extrapolated = find_overloads(motion, weakest, weakest_g, kExtrapolatedAbove);
   if (extrapolated.empty()) return;
-  if (!setup.preset_was_named && !find_overloads(motion, weakest, weakest_g, 4.0).empty()) {
+  if (!setup.preset_was_named && !find_overloads(motion, weakest, weakest_g, kRefusedAbove).empty()) {
     throw InputError(
         {setup.loaded.inputs.front().name},
         "the force stays over four times the gravity that some believe in, where clark2015 has no "
