@@ -17,6 +17,7 @@ vestib_module(eye USES core PRIVATE vestib_highway Eigen3::Eigen)
 vestib_module(balance USES perception PRIVATE vestib_highway Boost::headers)
 
 vestib_module(heading USES core PRIVATE vestib_highway Boost::headers Eigen3::Eigen PkgConfig::nlopt)
+set_source_files_properties(heading/exact_likelihood.cpp PROPERTIES COMPILE_OPTIONS -funroll-loops)
 
 vestib_module(io USES perception balance eye heading
   PRIVATE vestib_highway csv::csv FastFloat::fast_float Iconv::Iconv OpenSSL::Crypto PkgConfig::libzip PkgConfig::matio
