@@ -11,6 +11,8 @@
 namespace vestib {
 namespace {
 
+constexpr auto kKinds = static_cast<std::size_t>(Misperception::rotation_misjudged) + 1;
+
 // Vibration is not misperception, so rates and forces are judged by their means over this long.
 constexpr double kSmoothing_s = 0.5;
 
@@ -34,38 +36,42 @@ class EpisodeJoiner {
 
   void finish() {
     close_run();
-    if (open_ && open_->end_s - open_->start_s >= shortest_s_) found_.push_back(*open_);
-    open_.reset();
+    close_episode();
   }
 
  private:
+  /// Until a kind has lasted, the episode is named after its largest error.
   void close_run() {
     if (!run_) return;
     const Episode run = *run_;
     run_.reset();
     const bool lasts = run.end_s - run.start_s >= shortest_s_;
-    if (open_ && settled_ && lasts && run.kind != open_->kind) {
-      found_.push_back(*open_);
-      open_.reset();
-    }
-    if (!open_) {
-      open_ = run;
-      settled_ = lasts;
-      return;
-    }
-    // Until a kind has lasted, the episode is named after its peak; afterwards its peak is of that kind.
-    const bool takes_over =
-        settled_ ? run.kind == open_->kind && run.size > open_->size : lasts || run.size > open_->size;
-    if (takes_over)
-      *open_ = {run.kind, open_->start_s, run.end_s, run.peak_s, run.size, run.felt, run.actual};
+    if (open_ && settled_ && lasts && run.kind != open_->kind) close_episode();
+    if (!open_) open_ = run;
+    if (!settled_ && (lasts || run.size > peak_of(open_->kind).size)) open_->kind = run.kind;
+    if (run.size > peak_of(run.kind).size) peak_of(run.kind) = run;
     open_->end_s = run.end_s;
     settled_ |= lasts;
   }
 
+  void close_episode() {
+    if (open_ && open_->end_s - open_->start_s >= shortest_s_) {
+      Episode& episode = found_.emplace_back(peak_of(open_->kind));
+      episode.start_s = open_->start_s;
+      episode.end_s = open_->end_s;
+    }
+    open_.reset();
+    peaks_ = {};
+    settled_ = false;
+  }
+
+  Episode& peak_of(Misperception kind) { return peaks_.at(static_cast<std::size_t>(kind)); }
+
   double shortest_s_;
   std::vector<Episode>& found_;
-  std::optional<Episode> run_;   // samples of one kind
-  std::optional<Episode> open_;  // the runs before it
+  std::optional<Episode> run_;           // samples of one kind
+  std::optional<Episode> open_;          // the runs before it
+  std::array<Episode, kKinds> peaks_{};  // the worst of those runs, of each kind
   bool settled_ = false;
   bool lapsed_ = false;
 };
@@ -168,7 +174,7 @@ void declare(ParameterSet& set, EpisodeParameters& p) {
 }
 
 std::string_view in_words(Misperception kind) {
-  constexpr std::array<std::string_view, 7> kWords = {
+  constexpr std::array<std::string_view, kKinds> kWords = {
       "tilt felt but absent",           "tilt present but unfelt",  "tilt misjudged",    "rotation unfelt",
       "rotation felt after it stopped", "rotation felt but absent", "rotation misjudged"};
   return kWords.at(static_cast<std::size_t>(kind));

@@ -105,6 +105,7 @@ def test_a_gap_restarts_the_observer(vestib, clean):
     ("change", "cause"),
     [
         (lambda t: t.assign(time_s=t["time_s"] * 1000), "nothing but gaps"),
+        (lambda t: t.assign(time_s=t["time_s"] + t.index // 5 * 60), "nothing but gaps"),
         (lambda t: t.assign(time_s=0), "never advances"),
         (lambda t: pd.concat([t, t]), "row 1003, column 'time_s': time goes back"),
         (lambda t: t[:1], "two rows"),

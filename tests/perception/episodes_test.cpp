@@ -72,6 +72,14 @@ TEST_F(Episodes, BriefErrorsAndBriefLapsesDoNotCount) {
   EXPECT_THAT(found(), testing::ElementsAre(testing::StartsWith("10-20 ")));
 }
 
+TEST_F(Episodes, ThePeakMayComeBeforeTheKindHasLasted) {
+  feel_roll(5, 5.5, 40, 0);
+  feel_roll(5.5, 6, 40, 30);
+  feel_roll(6, 10, 12, 0);
+  EXPECT_THAT(found(),
+              testing::ElementsAre("5-10 tilt felt but absent: felt 40° right ear down while upright"));
+}
+
 TEST_F(Episodes, WithoutGravityThereIsNoTiltToMisjudge) {
   feel_roll(5, 50, 12, 0);
   std::fill(truth_.gravity_g.begin(), truth_.gravity_g.begin() + 3000, 0.0);

@@ -44,6 +44,15 @@ bool uses(const LoadedMotion& loaded, std::string_view role) {
 void check_plausible(const MotionOptions& options, LoadedMotion& loaded) {
   const Motion& motion = loaded.motion;
   const Location file{loaded.inputs.front().name};
+  const std::vector<IndexRange> stretches = unbroken_stretches(motion.size(), motion.restarts);
+  const auto is_a_scrap = [&](IndexRange stretch) {
+    return motion.time_s[stretch.end - 1] - motion.time_s[stretch.begin] < 0.5;
+  };
+  if (stretches.size() > 1 && std::ranges::all_of(stretches, is_a_scrap)) {
+    throw InputError(file,
+                     "the file is nothing but gaps: no stretch between them lasts half a second. To "
+                     "interpolate across them, raise input.gap_s");
+  }
   if (loaded.kind != "recording" || norm(options.head_offset_m) > 0.0) {
     for (std::size_t i = 0; i < motion.size(); ++i) {
       if (norm(motion.force_g[i]) <= 2 * spec(Role::accel).largest &&

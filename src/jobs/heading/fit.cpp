@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "jobs/heading/figures.h"
 #include "vestib/core/text.h"
@@ -59,7 +60,7 @@ void settle_lapses(SuppliedSenses& supplied, FitSettings& settings) {
 Result run_fit(const Options& options, Progress& progress) {
   Result result;
   Study study = load_study(options, true, result, progress);
-  result.report.title = "Heading: " + result.inputs.front().name;
+  result.report.title = "Heading: " + std::filesystem::path(result.inputs.front().name).filename().string();
   fit_study(std::move(study), options, result, progress);
   return result;
 }
