@@ -184,11 +184,7 @@ class PackedGroup final : public LaneGroup {
   HWY_INLINE void take_stages(const Signals<T>& world, T step_s) {
     if (kStage > 0) find_conflicts();
     for (People& pack : packs_) {
-      const Signals<T> signals = sensed(pack, world.light);
-      pack.observers.take(kStage, observer_slope(pack.brain, pack.observers.at, signals, pack.conflicts),
-                          step_s);
-      Vector3<T>& down = pack.observers.at[kFeltDown];
-      if (kStage == 3) down = inverse_sqrt(dot(down, down)) * down;
+      take_stage(pack.observers, kStage, pack.brain, sensed(pack, world.light), pack.conflicts, step_s);
       pack.sensors.take(kStage, sensor_slope(pack.body, pack.sensors.at, world), step_s);
     }
   }

@@ -111,16 +111,24 @@ HWY_INLINE auto observer_slope(const ObserverCoefficients<T>& c, const std::arra
   return slope;
 }
 
-/// Takes one RK4 stage of an observer, and returns the conflicts that drove it.
+/// Takes one RK4 stage of an observer whose conflicts are already known.
 template <class T, std::size_t kSize>
-HWY_INLINE Conflicts<T> take_stage(Rk4<std::array<Vector3<T>, kSize>>& observer, int stage,
-                                   const ObserverCoefficients<T>& c, const Signals<T>& sensed, T step_s) {
-  const Conflicts<T> conflicts = compare(sensed, observer.at);
+HWY_INLINE void take_stage(Rk4<std::array<Vector3<T>, kSize>>& observer, int stage,
+                           const ObserverCoefficients<T>& c, const Signals<T>& sensed,
+                           const Conflicts<T>& conflicts, T step_s) {
   observer.take(stage, observer_slope(c, observer.at, sensed, conflicts), step_s);
   if (stage == 3) {
     Vector3<T>& down = observer.at[kFeltDown];
     down = inverse_sqrt(dot(down, down)) * down;
   }
+}
+
+/// Takes one RK4 stage of an observer, and returns the conflicts that drove it.
+template <class T, std::size_t kSize>
+HWY_INLINE Conflicts<T> take_stage(Rk4<std::array<Vector3<T>, kSize>>& observer, int stage,
+                                   const ObserverCoefficients<T>& c, const Signals<T>& sensed, T step_s) {
+  const Conflicts<T> conflicts = compare(sensed, observer.at);
+  take_stage(observer, stage, c, sensed, conflicts, step_s);
   return conflicts;
 }
 

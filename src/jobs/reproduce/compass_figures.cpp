@@ -17,13 +17,6 @@ Points part_of(const Motion& motion, std::span<const float> values, IndexRange r
   return points;
 }
 
-IndexRange between(const Motion& motion, double from_s, double to_s) {
-  const auto index_of = [&](double time_s) {
-    return static_cast<std::size_t>(std::ranges::lower_bound(motion.time_s, time_s) - motion.time_s.begin());
-  };
-  return {index_of(from_s), index_of(to_s)};
-}
-
 Panel titled(std::string title, Panel panel) {
   panel.title = std::move(title);
   return panel;

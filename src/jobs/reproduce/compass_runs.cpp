@@ -118,15 +118,19 @@ CompassRuns run_compass(const PerceptionParameters& parameters, std::uint64_t se
   return runs;
 }
 
+IndexRange between(const Motion& motion, double from_s, double to_s) {
+  const auto index_of = [&](double time_s) {
+    return static_cast<std::size_t>(std::ranges::lower_bound(motion.time_s, time_s) - motion.time_s.begin());
+  };
+  return {index_of(from_s), index_of(to_s)};
+}
+
 std::array<IndexRange, 4> epochs_of(const CompassRun& run) {
   constexpr double kEpoch_s = 8.0;
   const std::vector<double>& time_s = run.motion.time_s;
   const auto from = [&](double start_s) {
-    const auto index_of = [&](double t) {
-      return static_cast<std::size_t>(std::ranges::lower_bound(time_s, t) - time_s.begin());
-    };
     start_s = std::min(start_s, time_s.back() - kEpoch_s);
-    return IndexRange{index_of(start_s), index_of(start_s + kEpoch_s)};
+    return between(run.motion, start_s, start_s + kEpoch_s);
   };
   return {from(kChangeOfGravity_s - kEpoch_s), from(kChangeOfGravity_s + 2.0),
           from(kChangeOfGravity_s + run.change.half_s.value_or(kStay_s / 2) - kEpoch_s / 2),

@@ -40,6 +40,9 @@ struct CompassRuns {
 
 CompassRuns run_compass(const PerceptionParameters& parameters, std::uint64_t seed, Progress& progress);
 
+/// The samples from `from_s` up to `to_s`.
+IndexRange between(const Motion& motion, double from_s, double to_s);
+
 /// Figure 3's T1 to T4, two cycles of roll each: before the change, just after, half adapted, and at the end.
 std::array<IndexRange, 4> epochs_of(const CompassRun& run);
 
